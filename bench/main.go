@@ -1,0 +1,86 @@
+// Bench measures memlisp beside its peers, checks that their answers agree, and prints each ratio with its target.
+//
+//	go run . [flags] [family …]
+//
+// Without a family it runs them all.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime/pprof"
+	"slices"
+	"strings"
+
+	"github.com/memlisp/memlisp/bench/measure"
+)
+
+var families = []measure.Family{
+	// in the order of docs/performance.md
+}
+
+func main() {
+	if err := run(); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run() error {
+	var c measure.Config
+	flag.IntVar(&c.Rows, "rows", 10_000_000, "size of the generated tables")
+	flag.IntVar(&c.Seed, "seed", 1, "seed of the generated tables")
+	flag.IntVar(&c.Runs, "runs", 9, "timed runs behind each median")
+	flag.StringVar(&c.Data, "data", filepath.Join(os.TempDir(), "memlisp-bench"), "`directory` that keeps generated files between runs")
+	only := flag.String("only", "", "run only the workloads that match this `regexp`")
+	profile := flag.String("cpuprofile", "", "write a CPU profile to this `file`")
+	flag.Parse()
+
+	var err error
+	if c.Only, err = regexp.Compile(*only); err != nil {
+		return err
+	}
+	chosen, err := choose(flag.Args())
+	if err != nil {
+		return err
+	}
+	if *profile != "" {
+		file, err := os.Create(*profile)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = file.Close() }()
+		if err := pprof.StartCPUProfile(file); err != nil {
+			return err
+		}
+		defer pprof.StopCPUProfile()
+	}
+	for _, family := range chosen {
+		if err := family.Print(c, os.Stdout); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func choose(names []string) ([]measure.Family, error) {
+	if len(names) == 0 {
+		return families, nil
+	}
+	var known []string
+	for _, family := range families {
+		known = append(known, strings.ReplaceAll(strings.ToLower(family.Name), " ", "-"))
+	}
+	var chosen []measure.Family
+	for _, name := range names {
+		i := slices.Index(known, strings.ToLower(name))
+		if i < 0 {
+			return nil, fmt.Errorf("no family %q; there are %s", name, strings.Join(known, ", "))
+		}
+		chosen = append(chosen, families[i])
+	}
+	return chosen, nil
+}
