@@ -1,0 +1,112 @@
+package shard
+
+import "slices"
+
+// A Vector is a growable list of values of one type, held in the one slice
+// that its Type uses. It is the form in which values enter and leave columns.
+type Vector struct {
+	Type    Type
+	Ints    []int64
+	Floats  []float64
+	Strings []string
+	// Nils marks the missing values, whose places hold zero. It is nil if there
+	// are none, and may be shorter than the vector.
+	Nils Bitmap
+}
+
+// Len returns the number of values.
+func (v *Vector) Len() int { return len(v.Ints) + len(v.Floats) + len(v.Strings) }
+
+// Get returns value i.
+func (v *Vector) Get(i int) Cell {
+	switch {
+	case v.Nils.Has(i):
+		return Cell{}
+	case v.Type == Float:
+		return Cell{Type: Float, Float: v.Floats[i]}
+	case v.Type.UsesStrings():
+		return Cell{Type: v.Type, Str: v.Strings[i]}
+	}
+	return Cell{Type: v.Type, Int: v.Ints[i]}
+}
+
+// Set replaces value i by c, which is nil or of the vector's type.
+func (v *Vector) Set(i int, c Cell) {
+	if c.IsNil() {
+		v.Nils.Set(i)
+	} else {
+		v.Nils.Clear(i)
+	}
+	switch {
+	case v.Type == Float:
+		v.Floats[i] = c.Float
+	case v.Type.UsesStrings():
+		v.Strings[i] = c.Str
+	default:
+		v.Ints[i] = c.Int
+	}
+}
+
+// Append adds c, which is nil or of the vector's type.
+func (v *Vector) Append(c Cell) {
+	if c.IsNil() {
+		v.Nils.Set(v.Len())
+	}
+	switch {
+	case v.Type == Float:
+		v.Floats = append(v.Floats, c.Float)
+	case v.Type.UsesStrings():
+		v.Strings = append(v.Strings, c.Str)
+	default:
+		v.Ints = append(v.Ints, c.Int)
+	}
+}
+
+// AppendNil adds a missing value.
+func (v *Vector) AppendNil() { v.Append(Cell{}) }
+
+// AppendRange adds values from to to-1 of src, which has the same type.
+func (v *Vector) AppendRange(src *Vector, from, to int) {
+	if src.Nils != nil {
+		shift := v.Len() - from
+		for i := from; i < to; i++ {
+			if src.Nils.Has(i) {
+				v.Nils.Set(i + shift)
+			}
+		}
+	}
+	switch {
+	case v.Type == Float:
+		v.Floats = append(v.Floats, src.Floats[from:to]...)
+	case v.Type.UsesStrings():
+		v.Strings = append(v.Strings, src.Strings[from:to]...)
+	default:
+		v.Ints = append(v.Ints, src.Ints[from:to]...)
+	}
+}
+
+// Grow makes room for n more values.
+func (v *Vector) Grow(n int) {
+	switch {
+	case v.Type == Float:
+		v.Floats = slices.Grow(v.Floats, n)
+	case v.Type.UsesStrings():
+		v.Strings = slices.Grow(v.Strings, n)
+	default:
+		v.Ints = slices.Grow(v.Ints, n)
+	}
+}
+
+// Reset empties the vector and keeps its room.
+func (v *Vector) Reset() {
+	*v = Vector{Type: v.Type, Ints: v.Ints[:0], Floats: v.Floats[:0], Strings: v.Strings[:0]}
+}
+
+// Bytes returns about how much memory the values take.
+func (v *Vector) Bytes() int {
+	n := 8*(len(v.Ints)+len(v.Floats)+len(v.Nils)) + 16*len(v.Strings)
+	for _, s := range v.Strings {
+		n += len(s)
+	}
+	return n
+}
