@@ -1,0 +1,4 @@
+package lisp
+
+// A HashTable maps keys to values.
+type HashTable struct{}

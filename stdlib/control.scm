@@ -1,0 +1,3 @@
+(define-library (memlisp control)
+  (export)
+  (begin))
