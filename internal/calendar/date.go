@@ -6,7 +6,7 @@
 // can spell in four digits. A [Duration] keeps months apart from microseconds,
 // because a month has no fixed length.
 //
-// Nothing here allocates, except the String methods. An operation that can
+// Parsing and appending do not allocate. An operation that can
 // leave the range reports that with a false second result.
 package calendar
 
