@@ -1,4 +1,228 @@
 package lisp
 
-// A HashTable maps keys to values.
-type HashTable struct{}
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+)
+
+// A HashTable maps keys to values, and iterates in the order of insertion. Keys
+// are the same if they are Equal or, in a strict table, Eqv. The zero HashTable
+// is empty and ready to use. Goroutines may share a table that none changes.
+//
+// Its methods count no memory: a builtin allocates HashEntrySize for each entry.
+type HashTable struct {
+	// Rule is for tables whose keys are compared by a script's procedure. It
+	// is what package library needs to find the key that stands for a value.
+	Rule Value
+
+	items  []Value // key, value, key, value…; both are vacant once deleted
+	count  int
+	strict bool
+	frozen bool // a literal
+
+	// The index is built by the first look-up that needs it.
+	index    atomic.Pointer[hashIndex]
+	indexing sync.Mutex
+}
+
+// Sizes in bytes, for Thread.Alloc.
+const (
+	HashTableSize = 80
+	HashEntrySize = 2*ValueSize + 24
+)
+
+// unindexedItems is the size up to which a table is searched from its start.
+const unindexedItems = 2 * 8
+
+var vacant = immediate(kindUnassigned, 0)
+
+// NewHashTable returns a table keyed by Equal, with room for capacity entries.
+func NewHashTable(capacity int) *HashTable {
+	return &HashTable{items: make([]Value, 0, 2*capacity)}
+}
+
+// NewStrictHashTable returns a table keyed by Eqv.
+func NewStrictHashTable() *HashTable { return &HashTable{strict: true} }
+
+// HashTableOf returns a table keyed by Equal. items holds keys and values in
+// turn, and no two of the keys may be Equal. The table keeps the slice, and
+// hashes nothing until the first look-up.
+func HashTableOf(items []Value) *HashTable { return &HashTable{items: items, count: len(items) / 2} }
+
+// Len returns the number of entries.
+func (h *HashTable) Len() int { return h.count }
+
+// IsStrict reports whether keys are compared by Eqv.
+func (h *HashTable) IsStrict() bool { return h.strict }
+
+// Get returns the value of key, and whether there is one.
+func (h *HashTable) Get(key Value) (Value, bool) {
+	if place := h.find(key, 0); place >= 0 {
+		return h.items[place+1], true
+	}
+	return Nil, false
+}
+
+// Set gives key a value, and reports whether the key is new.
+func (h *HashTable) Set(key, value Value) (added bool) {
+	h.checkMutable()
+	x := h.indexIfLarge()
+	var place int
+	var free slot
+	if x != nil {
+		place, free = x.find(h, key, 0)
+	} else {
+		place = h.search(key, 0)
+	}
+	if place >= 0 {
+		h.items[place+1] = value
+		return false
+	}
+	if len(h.items) == cap(h.items) {
+		// Doubling at every size, where append would slow down to a quarter.
+		h.items = slices.Grow(h.items, max(len(h.items), 8))
+	}
+	h.items = append(h.items, key, value)
+	h.count++
+	if x != nil {
+		x.add(h, len(h.items)-2, free)
+	}
+	return true
+}
+
+// Update sets the value of key to what f returns for the present one, and
+// reports whether the key is new. f may change the table.
+func (h *HashTable) Update(key Value, f func(old Value, present bool) Value) (added bool) {
+	h.checkMutable()
+	place := h.find(key, 0)
+	if place < 0 {
+		return h.Set(key, f(Nil, false))
+	}
+	stored := h.items[place]
+	value := f(h.items[place+1], true)
+	if place >= len(h.items) || h.items[place] != stored {
+		return h.Set(key, value)
+	}
+	h.items[place+1] = value
+	return false
+}
+
+// Delete removes key, and reports whether it was there.
+func (h *HashTable) Delete(key Value) bool {
+	h.checkMutable()
+	place := h.find(key, 0)
+	if place < 0 {
+		return false
+	}
+	h.items[place], h.items[place+1] = vacant, vacant
+	h.count--
+	if len(h.items) > 4*h.count+unindexedItems/2 {
+		h.items = h.liveItems()
+		h.index.Store(nil)
+	}
+	return true
+}
+
+// Clear removes every entry.
+func (h *HashTable) Clear() {
+	h.checkMutable()
+	h.items, h.count = nil, 0
+	h.index.Store(nil)
+}
+
+// Clone returns a new table with the same keys, values and Rule.
+func (h *HashTable) Clone() *HashTable {
+	return &HashTable{Rule: h.Rule, items: h.liveItems(), count: h.count, strict: h.strict}
+}
+
+func (h *HashTable) liveItems() []Value {
+	items := make([]Value, 0, 2*h.count)
+	for key, value := range h.All {
+		items = append(items, key, value)
+	}
+	return items
+}
+
+// All yields the entries in order: for key, value := range h.All. The loop may
+// change the table; it does not meet the keys that it adds.
+func (h *HashTable) All(yield func(key, value Value) bool) {
+	items := h.items
+	for i := 0; i < len(items); i += 2 {
+		key, value, present := items[i], items[i+1], items[i] != vacant
+		if present && (len(h.items) == 0 || &h.items[0] != &items[0]) {
+			value, present = h.Get(key) // the entries have moved since the loop began
+		}
+		if present && !yield(key, value) {
+			return
+		}
+	}
+}
+
+// Holds implements Holder.
+func (h *HashTable) Holds(visit func(Value)) int64 {
+	visit(h.Rule)
+	for _, v := range h.items {
+		visit(v)
+	}
+	size := HashTableSize + ValueSize*cap(h.items)
+	if x := h.index.Load(); x != nil {
+		size += x.size()
+	}
+	return int64(size)
+}
+
+func (h *HashTable) checkMutable() {
+	if h.frozen {
+		Fail("cannot change a constant: %v", h.Value())
+	}
+}
+
+// find returns the place of key in items, or -1.
+func (h *HashTable) find(key Value, keyDepth int) int {
+	if x := h.indexIfLarge(); x != nil {
+		place, _ := x.find(h, key, keyDepth)
+		return place
+	}
+	return h.search(key, keyDepth)
+}
+
+func (h *HashTable) search(key Value, keyDepth int) int {
+	unique := key.IsSymbol() || key.IsChar()
+	for i := 0; i < len(h.items); i += 2 {
+		stored := h.items[i]
+		if stored == key {
+			return i
+		}
+		if !unique && (!key.IsInt() || !stored.IsInt()) && h.same(key, stored, keyDepth) {
+			return i
+		}
+	}
+	return -1
+}
+
+func (h *HashTable) same(key, stored Value, keyDepth int) bool {
+	switch {
+	case h.strict:
+		return Eqv(key, stored)
+	case key.IsString():
+		return stored.IsString() && key.Str() == stored.Str()
+	}
+	return equalAt(key, stored, keyDepth)
+}
+
+func (h *HashTable) indexIfLarge() *hashIndex {
+	if x := h.index.Load(); x != nil || len(h.items) <= unindexedItems {
+		return x
+	}
+	return h.buildIndex()
+}
+
+func (h *HashTable) buildIndex() *hashIndex {
+	h.indexing.Lock()
+	defer h.indexing.Unlock()
+	if h.index.Load() == nil {
+		h.index.Store(newHashIndex(h))
+	}
+	return h.index.Load()
+}

@@ -11,6 +11,9 @@ import (
 type Thread struct {
 	in  *Interp
 	ctx context.Context
+
+	runes     runeIndexes
+	unflushed openFiles
 }
 
 // Interp returns the interpreter that t runs for.
@@ -73,7 +76,7 @@ func (t *Thread) List(items ...Value) Value { return List(items...) }
 // budgets. Forks may run procedures that write no shared state at the same time
 // as each other, while t waits. Run them inside Try, and call Join when done.
 // Both Fork and Join may be called on the fork's goroutine.
-func (t *Thread) Fork() *Thread { return &Thread{t.in, t.ctx} }
+func (t *Thread) Fork() *Thread { return &Thread{in: t.in, ctx: t.ctx} }
 
 // Join ends a fork, which must not be used again.
 func (t *Thread) Join() {}

@@ -1,0 +1,133 @@
+package lisp
+
+import (
+	"hash/maphash"
+	"math/bits"
+
+	"github.com/memlisp/memlisp/internal/swiss"
+)
+
+// A hashIndex finds the place of a key among the items of a HashTable.
+//
+// Small integers index an array. Every other key goes by its hash, and where two
+// keys share a hash the later one takes the next free number. Deleting an entry
+// leaves the index alone: its slot now leads to a vacancy, and can be reused.
+type hashIndex struct {
+	direct []uint32 // for the key i: its place + 1, or 0
+	hashed swiss.Map[slot, uint32]
+	strays bool // hashed holds integers that a longer direct would cover
+}
+
+// A slot is a hash, or one of the numbers after it.
+type slot uint32
+
+// directSpread is how much greater than the number of entries a key may be and
+// still make the array grow.
+const directSpread = 8
+
+func newHashIndex(h *HashTable) *hashIndex {
+	x := new(hashIndex)
+	others, largest := h.count, -1
+	for i := 0; i < len(h.items); i += 2 {
+		if n, ok := h.smallInt(h.items[i]); ok && n < h.directLimit() {
+			others, largest = others-1, max(largest, int(n))
+		}
+	}
+	x.direct = make([]uint32, largest+1)
+	if others > 0 {
+		x.hashed = *swiss.New[slot, uint32](max(others, cap(h.items)/2-h.count+others))
+	}
+	for i := 0; i < len(h.items); i += 2 {
+		key := h.items[i]
+		if key == vacant {
+			continue
+		}
+		var free slot
+		if n, ok := h.smallInt(key); !ok || n >= uint64(len(x.direct)) {
+			free = h.firstSlot(key)
+			for _, taken := x.hashed.Get(free); taken; _, taken = x.hashed.Get(free) {
+				free++
+			}
+		}
+		x.add(h, i, free)
+	}
+	return x
+}
+
+// smallInt returns the integer that key is the same as, if that could index an array.
+func (h *HashTable) smallInt(key Value) (uint64, bool) {
+	if key.IsFloat() && !h.strict {
+		i, ok := floatAsInt(key.Float())
+		return uint64(i), ok && uint64(i) < 1<<31
+	}
+	return key.bits, key.IsInt() && key.bits < 1<<31
+}
+
+func (h *HashTable) directLimit() uint64 { return uint64(directSpread*h.count + 256) }
+
+func (h *HashTable) firstSlot(key Value) slot {
+	switch {
+	case key.IsInt(), key.IsSymbol():
+		return slot(mix(uint64(uintptr(key.ptr)), key.bits))
+	case h.strict:
+		return slot(hashIdentity(key))
+	case key.IsString():
+		return slot(maphash.String(hashSeed, key.Str()))
+	}
+	return slot(Hash(key))
+}
+
+// find returns the place of key, or -1 and the slot that the key would take.
+func (x *hashIndex) find(h *HashTable, key Value, keyDepth int) (place int, free slot) {
+	if n, ok := h.smallInt(key); ok {
+		if n < uint64(len(x.direct)) {
+			if place = int(x.direct[n]) - 1; place >= 0 && h.items[place] == vacant {
+				return -1, 0
+			}
+			return place, 0
+		}
+	}
+	reusable := false
+	for s := h.firstSlot(key); ; s++ {
+		at, taken := x.hashed.Get(s)
+		if !reusable {
+			free = s
+		}
+		if !taken {
+			return -1, free
+		}
+		stored := h.items[at]
+		if stored == key || h.same(key, stored, keyDepth) {
+			return int(at), 0
+		}
+		reusable = reusable || stored == vacant
+	}
+}
+
+// add enters the key at place, for which find has returned the slot free.
+func (x *hashIndex) add(h *HashTable, place int, free slot) {
+	if n, ok := h.smallInt(h.items[place]); ok {
+		if n >= uint64(len(x.direct)) && n < h.directLimit() {
+			x.growDirect(h, 1<<bits.Len64(n))
+		}
+		if n < uint64(len(x.direct)) {
+			x.direct[n] = uint32(place + 1)
+			return
+		}
+		x.strays = true
+	}
+	x.hashed.Put(free, uint32(place))
+}
+
+func (x *hashIndex) growDirect(h *HashTable, size int) {
+	direct := make([]uint32, size)
+	copy(direct, x.direct)
+	x.direct = direct
+	for i := 0; x.strays && i < len(h.items); i += 2 {
+		if n, ok := h.smallInt(h.items[i]); ok && n < uint64(size) {
+			direct[n] = uint32(i + 1)
+		}
+	}
+}
+
+func (x *hashIndex) size() int { return 4*len(x.direct) + 16*x.hashed.Len() }
