@@ -3,6 +3,9 @@ package shard
 import (
 	"cmp"
 	"math"
+	"strconv"
+
+	"github.com/memlisp/memlisp/internal/calendar"
 )
 
 // Type is the type of a column. The zero Type belongs only to the nil Cell.
@@ -91,4 +94,25 @@ func (c Cell) Compare(d Cell) int {
 		return cmp.Compare(c.Str, d.Str)
 	}
 	return cmp.Compare(c.Int, d.Int)
+}
+
+// String spells the value for a message.
+func (c Cell) String() string {
+	switch c.Type {
+	case Int:
+		return strconv.FormatInt(c.Int, 10)
+	case Float:
+		return strconv.FormatFloat(c.Float, 'g', -1, 64)
+	case String, Any:
+		return strconv.Quote(c.Str)
+	case Bool:
+		return strconv.FormatBool(c.Int != 0)
+	case Date:
+		return calendar.Date(c.Int).String()
+	case Timestamp:
+		return calendar.Timestamp(c.Int).String()
+	case Duration:
+		return calendar.Duration{Micros: c.Int}.String()
+	}
+	return "nil"
 }

@@ -84,6 +84,9 @@ func (c *Column) Base() int64 { return c.base }
 // Scale returns the number of decimal places in the Decimal coding.
 func (c *Column) Scale() int { return int(c.scale) }
 
+// Power returns 10^Scale.
+func (c *Column) Power() float64 { return powersOfTen[c.scale] }
+
 // Dict returns the values of the Dictionary coding, strictly ascending, with
 // neither nil, NaN nor -0.0 among them.
 func (c *Column) Dict() *Vector { return &c.dict }
@@ -101,7 +104,7 @@ func (c *Column) Value(code uint32) Cell {
 	case Offset:
 		return Cell{Type: c.typ, Int: c.base + int64(code)}
 	case Decimal:
-		return FloatCell(float64(c.base+int64(code)) / powersOfTen[c.scale])
+		return FloatCell(float64(c.base+int64(code)) / c.Power())
 	default:
 		return c.dict.Get(int(code))
 	}

@@ -43,11 +43,3 @@ func findScale(values []float64, out []int64) (scale int, ok bool) {
 	}
 	return 0, false
 }
-
-func unscale[L Lane](codes []L, base int64, power float64, out []float64) []float64 {
-	out = out[:len(codes)]
-	for i, code := range codes {
-		out[i] = float64(base+int64(code)) / power
-	}
-	return out
-}

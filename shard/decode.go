@@ -1,5 +1,7 @@
 package shard
 
+import "github.com/memlisp/memlisp/internal/kernel"
+
 // Codes returns the codes of rows from to to-1 of a column that is not Plain.
 // A dense column returns its own lanes; any other is expanded into s.
 func (c *Column) Codes(from, to int, s *Scratch) Lanes {
@@ -107,9 +109,9 @@ func valuesOf[L Lane](c *Column, codes []L, s *Scratch) Vector {
 	v, n := Vector{Type: c.typ}, len(codes)
 	switch {
 	case c.coding == Offset:
-		v.Ints = addOffset(codes, c.base, room(&s.ints, n))
+		v.Ints = kernel.Widen(codes, c.base, room(&s.ints, n))
 	case c.coding == Decimal:
-		v.Floats = unscale(codes, c.base, powersOfTen[c.scale], room(&s.floats, n))
+		v.Floats = kernel.Unscale(codes, c.base, c.Power(), room(&s.floats, n))
 	case c.typ == Float:
 		v.Floats = lookUp(c.dict.Floats, codes, room(&s.floats, n))
 	case c.typ.UsesStrings():

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math/bits"
 	"slices"
+
+	"github.com/memlisp/memlisp/internal/swiss"
 )
 
 // The Dictionary coding keeps each distinct value once, in ascending order:
@@ -39,7 +41,7 @@ func numberDistinctStrings(values []string, nils Bitmap, limit int, ids []uint16
 	// Most dictionaries are small, and a cache in front spares them the hashing.
 	var recent [256]uint16
 	var distinct []string
-	known := make(map[string]uint16)
+	var known swiss.Map[string, uint16]
 	for i, s := range values {
 		if nils.Has(i) {
 			ids[i] = 0
@@ -52,13 +54,14 @@ func numberDistinctStrings(values []string, nils Bitmap, limit int, ids []uint16
 		id := recent[place]
 		if int(id) >= len(distinct) || distinct[id] != s {
 			var found bool
-			if id, found = known[s]; !found {
+			if id, found = known.Get(s); !found {
 				// A long start with hardly a repeat foretells too many values.
 				if len(distinct) == limit || len(distinct) == 4096 && i < 4096+128 {
 					return nil, false
 				}
 				id = uint16(len(distinct))
-				known[s], distinct = id, append(distinct, s)
+				known.Put(s, id)
+				distinct = append(distinct, s)
 			}
 			recent[place] = id
 		}

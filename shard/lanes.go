@@ -64,3 +64,23 @@ func room[T any](buf *[]T, n int) []T {
 	}
 	return (*buf)[:n]
 }
+
+// vector returns room for n values, none of them nil.
+func (s *Scratch) vector(t Type, n int) Vector {
+	switch {
+	case t == Float:
+		return Vector{Type: t, Floats: room(&s.floats, n)}
+	case t.UsesStrings():
+		return Vector{Type: t, Strings: room(&s.strings, n)}
+	}
+	return Vector{Type: t, Ints: room(&s.ints, n)}
+}
+
+// put sets a value of a vector that lies in s, whose Nils must cover every row.
+func (s *Scratch) put(v *Vector, i int, c Cell) {
+	if c.IsNil() && v.Nils == nil {
+		v.Nils = room(&s.nils, Words(v.Len()))
+		clear(v.Nils)
+	}
+	v.Set(i, c)
+}

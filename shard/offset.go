@@ -31,11 +31,3 @@ func narrow[L Lane](c *Column, values []int64, base int64, buf *[]L) []L {
 	}
 	return arrange(c, codes, c.Width())
 }
-
-func addOffset[L Lane](codes []L, base int64, out []int64) []int64 {
-	out = out[:len(codes)]
-	for i, code := range codes {
-		out[i] = base + int64(code)
-	}
-	return out
-}

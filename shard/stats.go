@@ -7,7 +7,8 @@ import (
 
 // Stats sums up a column, so that a scan can skip it unread.
 type Stats struct {
-	// Min and Max leave out nils and NaNs, and are nil if nothing else is there.
+	// Min and Max bound the values other than nil and NaN, and are nil if there
+	// are none. After updates no row may reach them, and HasNaN may be stale.
 	Min, Max Cell
 	Nils     int
 	HasNaN   bool
@@ -69,4 +70,44 @@ func intBounds(values []int64) (low, high int64) {
 		low, high = min(low, v), max(high, v)
 	}
 	return low, high
+}
+
+// include widens s to cover c. It leaves Sorted to the caller.
+func (s *Stats) include(c Cell) {
+	switch {
+	case c.IsNil():
+		s.Nils++
+	case c.IsNaN():
+		s.HasNaN = true
+	case s.Min.IsNil():
+		s.Min, s.Max = c, c
+	case c.Compare(s.Max) > 0:
+		s.Max = c
+	case c.Compare(s.Min) < 0:
+		s.Min = c
+	}
+}
+
+// merge widens s to cover what other does.
+func (s *Stats) merge(other *Stats) {
+	if !other.Min.IsNil() {
+		s.include(other.Min)
+		s.include(other.Max)
+	}
+	s.Nils, s.HasNaN, s.Sorted = max(s.Nils, other.Nils), s.HasNaN || other.HasNaN, false
+}
+
+// including returns bounds that also cover v: s itself if it does already. The
+// receiver may be nil.
+func (s *Stats) including(v *Vector) *Stats {
+	if s != nil && v.Len() == 1 {
+		if c := v.Get(0); !c.IsNil() && c.Compare(s.Min) >= 0 && c.Compare(s.Max) <= 0 {
+			return s
+		}
+	}
+	wider := measure(v, v.Nils)
+	if s != nil {
+		wider.merge(s)
+	}
+	return &wider
 }

@@ -110,3 +110,54 @@ func (v *Vector) Bytes() int {
 	}
 	return n
 }
+
+// Clone returns a copy that shares only the bytes of strings.
+func (v *Vector) Clone() Vector {
+	return Vector{v.Type, slices.Clone(v.Ints), slices.Clone(v.Floats), slices.Clone(v.Strings), v.Nils.fitted(v.Len())}
+}
+
+// slice returns values from to to-1, sharing their memory.
+func (v *Vector) slice(from, to int) Vector {
+	out := Vector{Type: v.Type}
+	switch {
+	case v.Type == Float:
+		out.Floats = v.Floats[from:to:to]
+	case v.Type.UsesStrings():
+		out.Strings = v.Strings[from:to:to]
+	default:
+		out.Ints = v.Ints[from:to:to]
+	}
+	for i := from; i < min(to, 64*len(v.Nils)); i++ {
+		if v.Nils.Has(i) {
+			out.Nils.Set(i - from)
+		}
+	}
+	return out
+}
+
+// pick returns the values at the given places.
+func (v *Vector) pick(places []int) Vector {
+	out := Vector{Type: v.Type}
+	out.Grow(len(places))
+	for _, i := range places {
+		out.Append(v.Get(i))
+	}
+	return out
+}
+
+// resize makes an empty vector hold n zeros.
+func (v *Vector) resize(n int) {
+	v.Grow(n)
+	*v = v.slice(0, n)
+}
+
+// firstNil returns the place of the first missing value, or -1.
+func (v *Vector) firstNil() int {
+	for i := range v.Nils.All() {
+		if i < v.Len() {
+			return i
+		}
+		break
+	}
+	return -1
+}

@@ -1,0 +1,144 @@
+package shard
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"sync/atomic"
+)
+
+// Options tune a database. The zero value gives the defaults.
+type Options struct {
+	// ShardRows is the most rows in a shard: MaxRows unless it is set lower.
+	ShardRows int
+	// IndexBytes bounds the memory of automatic indexes: 256 MiB unless it is
+	// set. A negative number turns them off.
+	IndexBytes int64
+}
+
+// A DB is a set of tables that goroutines may share. Readers take snapshots and
+// never wait; writers take turns.
+type DB struct {
+	shardRows int
+	published atomic.Pointer[Snapshot]
+	closed    atomic.Bool
+
+	// turn holds a token while a writer runs, and guards the fields below.
+	turn    chan struct{}
+	journal Journal
+	head    *Snapshot    // the last commit, which may not be published yet
+	durable func() error // waits until head may be published
+	clock   uint64       // the last version handed out
+}
+
+// NewDB returns an empty database that lives in memory until it is given a journal.
+func NewDB(options Options) *DB {
+	db := &DB{shardRows: MaxRows, turn: make(chan struct{}, 1), head: new(Snapshot)}
+	if options.ShardRows > 0 {
+		db.shardRows = min(options.ShardRows, MaxRows)
+	}
+	db.published.Store(db.head)
+	return db
+}
+
+// SetJournal makes every later commit go through j.
+func (db *DB) SetJournal(j Journal) {
+	db.turn <- struct{}{}
+	db.journal = j
+	<-db.turn
+}
+
+// ShardRows returns the most rows in a shard.
+func (db *DB) ShardRows() int { return db.shardRows }
+
+// Snapshot returns the tables as of the last durable commit.
+func (db *DB) Snapshot() *Snapshot { return db.published.Load() }
+
+// Close makes every later Begin and Commit fail.
+func (db *DB) Close() { db.closed.Store(true) }
+
+// Closed reports whether Close was called.
+func (db *DB) Closed() bool { return db.closed.Load() }
+
+// Begin waits for the writer's turn, or until ctx ends. The caller must end the
+// transaction with Commit or Rollback.
+func (db *DB) Begin(ctx context.Context) (*Txn, error) {
+	select {
+	case db.turn <- struct{}{}:
+	default:
+		select {
+		case db.turn <- struct{}{}:
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
+	if db.Closed() {
+		<-db.turn
+		return nil, ErrClosed
+	}
+	return &Txn{db: db, ctx: ctx, snapshot: db.head}, nil
+}
+
+// publish shows s to readers, unless they already see a later commit.
+func (db *DB) publish(s *Snapshot) {
+	for {
+		seen := db.published.Load()
+		if seen.version >= s.version || db.published.CompareAndSwap(seen, s) {
+			return
+		}
+	}
+}
+
+// A Snapshot is an immutable set of tables, which goroutines may share.
+type Snapshot struct {
+	version uint64
+	places  map[Name]int
+	tables  list[*Table]
+}
+
+// Version returns the version of the last change that the snapshot includes.
+func (s *Snapshot) Version() uint64 { return s.version }
+
+// Table returns the table with the given name, or nil.
+func (s *Snapshot) Table(name Name) *Table {
+	if i, ok := s.places[name]; ok {
+		return s.tables.at(i)
+	}
+	return nil
+}
+
+// Tables returns the tables, sorted by schema and name.
+func (s *Snapshot) Tables() []*Table {
+	tables := make([]*Table, 0, s.tables.len())
+	for _, t := range s.tables.all() {
+		tables = append(tables, t)
+	}
+	slices.SortFunc(tables, func(a, b *Table) int {
+		return cmp.Or(cmp.Compare(a.Name().Schema, b.Name().Schema), cmp.Compare(a.Name().Table, b.Name().Table))
+	})
+	return tables
+}
+
+// with returns the snapshot that has t as well as, or in place of, s's tables.
+func (s *Snapshot) with(t *Table) *Snapshot {
+	next := &Snapshot{version: t.version, places: s.places, tables: s.tables}
+	if i, ok := s.places[t.Name()]; ok {
+		next.tables.set(i, t)
+		return next
+	}
+	n := s.tables.len()
+	next.places = make(map[Name]int, n+1)
+	maps.Copy(next.places, s.places)
+	next.places[t.Name()] = n
+	next.tables.splice(n, n, t)
+	return next
+}
+
+func snapshotOf(version uint64, tables []*Table) *Snapshot {
+	s := &Snapshot{version: version, places: make(map[Name]int, len(tables)), tables: listOf(tables)}
+	for i, t := range tables {
+		s.places[t.Name()] = i
+	}
+	return s
+}

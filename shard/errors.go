@@ -1,0 +1,30 @@
+package shard
+
+import (
+	"errors"
+	"fmt"
+)
+
+// The errors that callers may want to tell apart, with errors.Is.
+var (
+	ErrClosed      = errors.New("the database is closed")
+	ErrDamaged     = errors.New("damaged column")
+	ErrRepeatedKey = errors.New("repeated key")
+	ErrNil         = errors.New("cannot be nil")
+	ErrTemporary   = errors.New("a temporary table cannot be changed")
+)
+
+func (t *Table) repeatedKey(key []Cell) error {
+	return fmt.Errorf("%w %s in %s", ErrRepeatedKey, t.describeKey(key), t.Name())
+}
+
+func (t *Table) nilValue(column int) error {
+	c, kind := t.def.columns[column], "not-null"
+	if c.Key {
+		kind = "key"
+	}
+	return fmt.Errorf("%s column %q of %s %w", kind, c.Name, t.Name(), ErrNil)
+}
+
+// inRow says which of a statement's rows, counted here from 0, caused an error.
+func inRow(row int, err error) error { return fmt.Errorf("row %d: %w", row+1, err) }

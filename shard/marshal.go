@@ -1,0 +1,102 @@
+package shard
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+)
+
+// A column's bytes, with numbers little-endian and counts as uvarints:
+//
+//	type, coding, layout, scale   a byte each
+//	rows, slots                   counts
+//	stats                         see Stats.AppendBinary
+//	nil mask                      64-bit words, if stats count any nils
+//	marks                         for runs and sparse: the gaps between them, 16 bits each
+//	plain:  slots                 values
+//	coded:  base, greatest code   a varint and a count
+//	        dictionary            values, if the coding has one
+//	        slots                 lanes
+//
+// Numbers of several bytes are stored as planes, all first bytes and then all
+// second bytes, which compress far better. Strings are their lengths and then
+// their bytes.
+
+// Sections returns the column's bytes, cut where their character changes so
+// that each piece can be compressed by itself. UnmarshalColumn reads them joined.
+func (c *Column) Sections() [][]byte {
+	values := c.values
+	if c.text.ends != nil {
+		values = c.Decode(0, c.rows, new(Scratch))
+	}
+	head := []byte{byte(c.typ), byte(c.coding), byte(c.layout), c.scale}
+	head = binary.AppendUvarint(head, uint64(c.rows))
+	head = binary.AppendUvarint(head, uint64(c.codes.Len()+values.Len()))
+	head, _ = c.Stats().AppendBinary(head)
+	var nils []byte
+	for _, word := range c.nils {
+		nils = binary.LittleEndian.AppendUint64(nils, word)
+	}
+	gaps := cloneExact(c.marks)
+	for i := 1; i < len(gaps); i++ {
+		gaps[i] -= c.marks[i-1]
+	}
+	sections := appendPlanes([][]byte{head, nils}, gaps, 2)
+	if c.coding == Plain {
+		sections = appendValues(sections, &values)
+	} else {
+		sections = append(sections, binary.AppendUvarint(binary.AppendVarint(nil, c.base), uint64(c.maxCode)))
+		sections = append(appendValues(sections, &c.dict), c.codes.U8)
+		sections = appendPlanes(appendPlanes(sections, c.codes.U16, 2), c.codes.U32, 4)
+	}
+	return slices.DeleteFunc(sections, func(section []byte) bool { return len(section) == 0 })
+}
+
+func appendPlanes[T Lane | int64](sections [][]byte, values []T, width int) [][]byte {
+	for shift := 0; shift < 8*width && len(values) > 0; shift += 8 {
+		plane := make([]byte, len(values))
+		for i, v := range values {
+			plane[i] = byte(v >> (shift & 63))
+		}
+		sections = append(sections, plane)
+	}
+	return sections
+}
+
+func appendValues(sections [][]byte, v *Vector) [][]byte {
+	patterns := make([]int64, len(v.Floats))
+	for i, f := range v.Floats {
+		patterns[i] = int64(math.Float64bits(f))
+	}
+	lengths, text := make([]byte, 0, len(v.Strings)), make([]byte, 0, totalLength(v.Strings))
+	for _, s := range v.Strings {
+		lengths, text = binary.AppendUvarint(lengths, uint64(len(s))), append(text, s...)
+	}
+	return append(appendPlanes(appendPlanes(sections, v.Ints, 8), patterns, 8), lengths, text)
+}
+
+const (
+	flagBounds = 1 << iota
+	flagNaN
+	flagSorted
+)
+
+// AppendBinary appends a byte of flags, the count of nils and, if there are
+// any, the two bounds. UnmarshalStats reads them. It never fails.
+func (s *Stats) AppendBinary(b []byte) ([]byte, error) {
+	var flags byte
+	ends := Vector{Type: s.Min.Type}
+	if !s.Min.IsNil() {
+		flags |= flagBounds
+		ends.Append(s.Min)
+		ends.Append(s.Max)
+	}
+	if s.HasNaN {
+		flags |= flagNaN
+	}
+	if s.Sorted {
+		flags |= flagSorted
+	}
+	b = binary.AppendUvarint(append(b, flags), uint64(s.Nils))
+	return append(b, slices.Concat(appendValues(nil, &ends)...)...), nil
+}

@@ -1,0 +1,141 @@
+package shard
+
+import "sort"
+
+// A Shard is an immutable stretch of up to MaxRows rows of a table, some of
+// which may be marked as deleted. Goroutines may share it. Reading values can
+// fail only where a column has yet to be loaded.
+type Shard struct {
+	parts   []*part
+	rows    int
+	deleted Bitmap
+	dead    int // the number of deleted rows
+
+	// Row i has the ordinal first+i, unless ordinals lists them.
+	first    int64
+	ordinals *Column
+}
+
+// NewShard returns a shard of one or more columns of equal length.
+func NewShard(columns []*Column) *Shard {
+	s := &Shard{parts: make([]*part, len(columns)), rows: columns[0].rows}
+	for i, c := range columns {
+		if c.rows != s.rows {
+			panic("shard: columns differ in length")
+		}
+		s.parts[i] = &part{source: NewSource(c)}
+	}
+	return s
+}
+
+// successor returns a copy of s to be changed before it is shared.
+func (s *Shard) successor() *Shard {
+	return &Shard{parts: s.parts, rows: s.rows, deleted: s.deleted, dead: s.dead, first: s.first, ordinals: s.ordinals}
+}
+
+// Len returns the number of rows, deleted ones included.
+func (s *Shard) Len() int { return s.rows }
+
+// Live returns the number of rows that are not deleted.
+func (s *Shard) Live() int { return s.rows - s.dead }
+
+// Deleted returns the deleted rows: nil if there are none, and otherwise
+// Words(Len()) words.
+func (s *Shard) Deleted() Bitmap {
+	if s.deleted == nil {
+		return nil
+	}
+	return s.deleted[:Words(s.rows)]
+}
+
+func (s *Shard) isTail() bool { return s.parts[0].source.tail != nil }
+
+// Column returns a column with its patches folded in. The first call after an
+// update copies the column, so Get and Gather are better for a few rows.
+func (s *Shard) Column(column int) (*Column, error) {
+	p := s.parts[column]
+	if err := p.source.ready(); err != nil {
+		return nil, err
+	}
+	return p.fold(s.rows).view(s.rows), nil
+}
+
+// Get returns one value, without folding patches.
+func (s *Shard) Get(column, row int) (Cell, error) {
+	p := s.parts[column]
+	if err := p.source.ready(); err != nil {
+		return Cell{}, err
+	}
+	return p.get(row), nil
+}
+
+// Gather is Column.Gather without folding patches.
+func (s *Shard) Gather(column int, rows []uint16, scratch *Scratch) (Vector, error) {
+	p := s.parts[column]
+	if err := p.source.ready(); err != nil {
+		return Vector{}, err
+	}
+	if folded := p.folded.Load(); folded != nil {
+		return folded.view(s.rows).Gather(rows, scratch), nil
+	}
+	if len(rows) <= 8 {
+		v := scratch.vector(p.source.typ, len(rows))
+		for i, row := range rows {
+			scratch.put(&v, i, p.get(int(row)))
+		}
+		return v, nil
+	}
+	v := p.source.view(s.rows).Gather(rows, scratch)
+	if set := p.allPatches(); set != nil {
+		place := 0
+		for i, row := range rows {
+			if place = seekMark(set.rows, place, row); place < len(set.rows) && set.rows[place] == row {
+				scratch.put(&v, i, set.values.Get(place))
+			}
+		}
+	}
+	return v, nil
+}
+
+// Bounds returns a summary that covers the column's values, and perhaps some
+// that are gone, without loading or folding it. Nils tells only whether there
+// may be any.
+func (s *Shard) Bounds(column int) Stats { return s.parts[column].stats(s.rows) }
+
+// Ordinal returns the number that a row keeps for life. Ordinals ascend in row order.
+func (s *Shard) Ordinal(row int) int64 {
+	if s.ordinals == nil {
+		return s.first + int64(row)
+	}
+	return s.ordinals.Get(row).Int
+}
+
+// rowOf returns the row that has an ordinal of at least s.first, unless it is gone.
+func (s *Shard) rowOf(ordinal int64) (int, bool) {
+	row := int(min(ordinal-s.first, int64(s.rows)))
+	if s.ordinals != nil {
+		row = sort.Search(row, func(i int) bool { return s.ordinals.Get(i).Int >= ordinal })
+	}
+	return row, row < s.rows && s.Ordinal(row) == ordinal && !s.deleted.Has(row)
+}
+
+// ready loads the given columns.
+func (s *Shard) ready(columns []int) error {
+	for _, column := range columns {
+		if err := s.parts[column].source.ready(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// liveRows lists the rows that are not deleted.
+func (s *Shard) liveRows() []uint16 {
+	rows := make([]uint16, 0, s.Live())
+	for row := range s.rows {
+		if !s.deleted.Has(row) {
+			rows = append(rows, uint16(row))
+		}
+	}
+	return rows
+}

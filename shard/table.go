@@ -1,0 +1,210 @@
+package shard
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"sort"
+	"strings"
+)
+
+// MaxColumns is the most columns that a table can have.
+const MaxColumns = 1 << 15
+
+// A Name identifies a stored table.
+type Name struct{ Schema, Table string }
+
+func (n Name) String() string { return n.Schema + "." + n.Table }
+
+// A ColumnDef describes a column. The columns marked Key together form the
+// table's key, and hold no nils.
+type ColumnDef struct {
+	Name    string
+	Type    Type
+	Key     bool
+	NotNull bool
+}
+
+func (d *ColumnDef) required() bool { return d.Key || d.NotNull }
+
+// A definition is what the versions of a table share between schema changes.
+type definition struct {
+	id        uint64 // 0 for a temporary table
+	name      Name
+	columns   []ColumnDef
+	key       []int
+	indexes   [][]int // those that a user asked for
+	drops     int     // how many columns have been dropped, moving the others
+	shardRows int
+}
+
+// A Table is one immutable version of a table, which goroutines may share.
+type Table struct {
+	def     *definition
+	version uint64
+	shards  list[*Shard]
+	live    int
+	next    int64 // the next row's ordinal
+
+	// keys is nil while the keys ascend in row order, and need no index.
+	keys *keyIndex
+	// displaced is how much of the key index's list of that name predates this version.
+	displaced int
+}
+
+func newDefinition(columns []ColumnDef) (*definition, error) {
+	if len(columns) == 0 || len(columns) > MaxColumns {
+		return nil, fmt.Errorf("a table needs between 1 and %d columns, not %d", MaxColumns, len(columns))
+	}
+	def := &definition{columns: slices.Clone(columns), shardRows: MaxRows}
+	seen := make(map[string]bool, len(columns))
+	for i, c := range columns {
+		switch {
+		case c.Name == "":
+			return nil, fmt.Errorf("column %d has no name", i+1)
+		case seen[c.Name]:
+			return nil, fmt.Errorf("there are two columns named %q", c.Name)
+		case !c.Type.Valid():
+			return nil, fmt.Errorf("column %q has no valid type", c.Name)
+		case c.Key && c.Type == Any:
+			return nil, fmt.Errorf("column %q has type any, which cannot be a key", c.Name)
+		case c.Key:
+			def.key = append(def.key, i)
+		}
+		seen[c.Name] = true
+	}
+	return def, nil
+}
+
+// NewTable returns a temporary table, which belongs to no database, has no key
+// and never changes. The shards come from NewShard or EncodeShards.
+func NewTable(columns []ColumnDef, shards []*Shard) (*Table, error) {
+	columns = slices.Clone(columns)
+	for i := range columns {
+		columns[i].Key = false
+	}
+	def, err := newDefinition(columns)
+	if err != nil {
+		return nil, err
+	}
+	t := &Table{def: def}
+	if err := t.checkShards(shards); err != nil {
+		return nil, err
+	}
+	t.addShards(shards)
+	return t, nil
+}
+
+// checkShards makes sure that new shards suit t's columns.
+func (t *Table) checkShards(shards []*Shard) error {
+	for _, s := range shards {
+		if !slices.EqualFunc(s.parts, t.def.columns, func(p *part, c ColumnDef) bool { return p.source.typ == c.Type }) {
+			return errors.New("a shard's columns are not those of the table")
+		}
+	}
+	return nil
+}
+
+// addShards numbers the rows of new shards and puts them at the end.
+func (t *Table) addShards(shards []*Shard) {
+	numbered := make([]*Shard, 0, len(shards))
+	for _, s := range shards {
+		if s.rows > 0 {
+			s = s.successor()
+			s.first, s.ordinals = t.next, nil
+			t.next, t.live = t.next+int64(s.rows), t.live+s.Live()
+			numbered = append(numbered, s)
+		}
+	}
+	t.shards.splice(t.shards.len(), t.shards.len(), numbered...)
+}
+
+// Name returns the name of a stored table.
+func (t *Table) Name() Name { return t.def.name }
+
+// Temporary reports whether the table belongs to no database.
+func (t *Table) Temporary() bool { return t.def.id == 0 }
+
+// ID tells a stored table from all others of its database, even from an earlier
+// one of the same name.
+func (t *Table) ID() uint64 { return t.def.id }
+
+// Version changes with every write to a stored table, and is never used again.
+func (t *Table) Version() uint64 { return t.version }
+
+// Columns describes the columns. Callers must not change the slice, which stays
+// the same slice until the table's schema changes.
+func (t *Table) Columns() []ColumnDef { return t.def.columns }
+
+// Key returns the places of the key columns, if the table has a key.
+func (t *Table) Key() []int { return t.def.key }
+
+// Lookup returns the place of the column that has exactly this name, or else
+// of the only one that has it in another letter case.
+func (t *Table) Lookup(name string) (int, bool) {
+	columns := t.def.columns
+	for i := range columns {
+		if columns[i].Name == name {
+			return i, true
+		}
+	}
+	place, matches := 0, 0
+	for i := range columns {
+		if strings.EqualFold(columns[i].Name, name) {
+			place, matches = i, matches+1
+		}
+	}
+	return place, matches == 1
+}
+
+// Len returns the number of rows.
+func (t *Table) Len() int { return t.live }
+
+// NumShards returns the number of shards. None of them is without live rows.
+func (t *Table) NumShards() int { return t.shards.len() }
+
+// Shard returns shard i, counted in row order.
+func (t *Table) Shard(i int) *Shard { return t.shards.at(i) }
+
+// Shards yields the shards and their places, in row order.
+func (t *Table) Shards() iter.Seq2[int, *Shard] { return t.shards.all() }
+
+// Bytes returns about how much memory the loaded columns take.
+func (t *Table) Bytes() int {
+	n := 0
+	for _, s := range t.Shards() {
+		for _, p := range s.parts {
+			if p.source.tail != nil {
+				n += p.source.view(s.rows).Bytes()
+			} else if c := p.source.column.Load(); c != nil {
+				n += c.Bytes()
+			}
+		}
+	}
+	return n
+}
+
+// Locate returns the shard and row that have an ordinal, unless the row is gone.
+func (t *Table) Locate(ordinal int64) (s *Shard, row int, ok bool) {
+	i := t.shardOf(ordinal)
+	if i < 0 {
+		return nil, 0, false
+	}
+	s = t.Shard(i)
+	row, ok = s.rowOf(ordinal)
+	return s, row, ok
+}
+
+// shardOf returns the place of the last shard that starts at or before the
+// ordinal, or -1.
+func (t *Table) shardOf(ordinal int64) int {
+	n := t.NumShards()
+	// Where shards are full and nothing was deleted, the place follows by division.
+	if i := int(min(uint64(ordinal)/MaxRows, uint64(n))); i < n {
+		if s := t.Shard(i); s.first <= ordinal && ordinal < s.first+int64(s.rows) {
+			return i
+		}
+	}
+	return sort.Search(n, func(i int) bool { return t.Shard(i).first > ordinal }) - 1
+}

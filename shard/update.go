@@ -1,0 +1,81 @@
+package shard
+
+import "slices"
+
+// Update sets columns of strictly ascending rows of s, a shard of t, to the
+// values. The rows are found again wherever later writes have moved them, and
+// the result counts those that are not deleted. Keys and not-null columns are
+// checked by Release or Commit.
+func (tx *Txn) Update(t *Table, s *Shard, rows []uint16, columns []int, values []Vector) (int, error) {
+	var few [8]int64
+	return tx.write(t, &Change{Kind: UpdateRows, Ordinals: s.ordinalsOf(rows, few[:0]), Columns: columns, Values: values})
+}
+
+// Delete deletes strictly ascending rows of s, a shard of t, and returns how
+// many of them were not yet deleted.
+func (tx *Txn) Delete(t *Table, s *Shard, rows []uint16) (int, error) {
+	var few [8]int64
+	return tx.write(t, &Change{Kind: DeleteRows, Ordinals: s.ordinalsOf(rows, few[:0])})
+}
+
+func (s *Shard) ordinalsOf(rows []uint16, out []int64) []int64 {
+	out = slices.Grow(out, len(rows))
+	for _, row := range rows {
+		out = append(out, s.Ordinal(int(row)))
+	}
+	return out
+}
+
+func (tx *Txn) update(t *Table, ordinals []int64, columns []int, values []Vector) (int, error) {
+	rekeys := slices.ContainsFunc(columns, func(column int) bool { return t.def.columns[column].Key })
+	if tx.replaying {
+		if rekeys {
+			t.forgetKeys()
+		}
+		return t.updateRows(ordinals, columns, values)
+	}
+	if rekeys {
+		if err := t.prepareKeys(len(ordinals)); err != nil {
+			return 0, err
+		}
+	}
+	count, err := t.updateRows(ordinals, columns, values)
+	if err != nil {
+		return 0, err
+	}
+	for i, column := range columns {
+		if t.def.columns[column].required() {
+			for place := range values[i].Nils.All() {
+				if place < len(ordinals) {
+					tx.doubts = append(tx.doubts, doubt{t.def, ordinals[place]})
+				}
+			}
+		}
+	}
+	for i := 0; rekeys && i < len(ordinals); i++ {
+		repeated, err := t.indexRow(ordinals[i])
+		if err != nil {
+			return 0, err
+		}
+		if repeated {
+			tx.doubts = append(tx.doubts, doubt{t.def, ordinals[i]})
+		}
+	}
+	return count, nil
+}
+
+func (tx *Txn) delete(t *Table, ordinals []int64) (int, error) {
+	if t.keys != nil && tx.replaying {
+		t.forgetKeys()
+	} else if t.keys != nil {
+		// Built after the deletion, the index would fail the versions before it.
+		if err := t.keys.ready(t, 0); err != nil {
+			return 0, err
+		}
+	}
+	count, err := t.deleteRows(ordinals)
+	if t.live == 0 {
+		t.keys, t.displaced = nil, 0
+	}
+	return count, err
+}

@@ -1,0 +1,150 @@
+package shard
+
+import (
+	"iter"
+	"slices"
+)
+
+// The methods in this file change a fresh copy of a Table before it is shared.
+// They check nothing, and leave the key index to their callers.
+
+// insertRows appends rows to the tail. Columns that are not named are nil.
+func (t *Table) insertRows(columns []int, values []Vector) error {
+	var few [16]*Vector
+	full := append(few[:0], make([]*Vector, len(t.def.columns))...)
+	for i, column := range columns {
+		full[column] = &values[i]
+	}
+	limit := t.tailRows()
+	for from, n := 0, values[0].Len(); from < n; {
+		last := t.NumShards() - 1
+		if last < 0 || !t.Shard(last).isTail() || t.Shard(last).rows == limit {
+			if err := t.startTail(); err != nil {
+				return err
+			}
+			last = t.NumShards() - 1
+		}
+		tail := t.Shard(last)
+		count := min(n-from, limit-tail.rows)
+		t.shards.set(last, tail.appended(full, from, from+count, limit))
+		from, t.next, t.live = from+count, t.next+int64(count), t.live+count
+	}
+	return nil
+}
+
+func (t *Table) startTail() error {
+	if err := t.seal(); err != nil {
+		return err
+	}
+	tail := &Shard{parts: make([]*part, len(t.def.columns)), first: t.next}
+	for i, c := range t.def.columns {
+		tail.parts[i] = &part{source: newTail(&Vector{Type: c.Type}, 0)}
+	}
+	t.shards.splice(t.NumShards(), t.NumShards(), tail)
+	return nil
+}
+
+// A stretch is the part of a list of ordinals that falls into one shard.
+type stretch struct {
+	shard    int
+	from, to int
+}
+
+// stretches divides ascending ordinals by shard, last shard first, so that the
+// caller may remove the shard that it is given.
+func (t *Table) stretches(ordinals []int64) iter.Seq[stretch] {
+	return func(yield func(stretch) bool) {
+		for to := len(ordinals); to > 0; {
+			i := t.shardOf(ordinals[to-1])
+			if i < 0 {
+				return
+			}
+			from, _ := slices.BinarySearch(ordinals[:to], t.Shard(i).first)
+			if !yield(stretch{i, from, to}) {
+				return
+			}
+			to = from
+		}
+	}
+}
+
+// rowsOf appends to rows those that have the ordinals. If some are gone, it
+// also returns the places in ordinals of the others.
+func (s *Shard) rowsOf(ordinals []int64, rows []uint16) (_ []uint16, kept []int) {
+	rows = slices.Grow(rows, len(ordinals))
+	for _, ordinal := range ordinals {
+		if row, ok := s.rowOf(ordinal); ok {
+			rows = append(rows, uint16(row))
+		}
+	}
+	if len(rows) < len(ordinals) {
+		for i, ordinal := range ordinals {
+			if _, ok := s.rowOf(ordinal); ok {
+				kept = append(kept, i)
+			}
+		}
+	}
+	return rows, kept
+}
+
+// updateRows sets columns of the rows that have the ascending ordinals, and
+// returns how many of those rows there still are.
+func (t *Table) updateRows(ordinals []int64, columns []int, values []Vector) (int, error) {
+	count := 0
+	var few [8]uint16
+	for at := range t.stretches(ordinals) {
+		s := t.Shard(at.shard).successor()
+		rows, kept := s.rowsOf(ordinals[at.from:at.to], few[:0])
+		if len(rows) == 0 {
+			continue
+		}
+		s.parts = cloneExact(s.parts)
+		for i, column := range columns {
+			v := values[i].slice(at.from, at.to)
+			if kept != nil {
+				v = v.pick(kept)
+			}
+			var err error
+			if s.parts[column], err = s.parts[column].updated(s.rows, rows, &v); err != nil {
+				return 0, err
+			}
+		}
+		t.shards.set(at.shard, s)
+		count += len(rows)
+	}
+	return count, nil
+}
+
+// deleteRows deletes the rows that have the ascending ordinals, and returns
+// how many of them there still were.
+func (t *Table) deleteRows(ordinals []int64) (int, error) {
+	before := t.live
+	var few [8]uint16
+	for at := range t.stretches(ordinals) {
+		old := t.Shard(at.shard)
+		rows, _ := old.rowsOf(ordinals[at.from:at.to], few[:0])
+		if len(rows) == 0 {
+			continue
+		}
+		s, capacity := old.successor(), old.rows
+		if s.isTail() {
+			capacity = t.tailRows()
+		}
+		s.deleted = make(Bitmap, Words(capacity))
+		copy(s.deleted, old.deleted)
+		for _, row := range rows {
+			s.deleted.Set(int(row))
+		}
+		s.dead, t.live = s.dead+len(rows), t.live-len(rows)
+		t.shards.set(at.shard, s)
+		if err := t.tidy(at.shard); err != nil {
+			return 0, err
+		}
+		if s.Live() <= s.rows/2 {
+			if err := t.mergeAround(at.shard); err != nil {
+				return 0, err
+			}
+		}
+	}
+	return before - t.live, nil
+}
