@@ -1,0 +1,166 @@
+package csv
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+
+	"github.com/memlisp/memlisp/persist/infer"
+)
+
+const (
+	// sampleRows is how many rows decide the separator and the header's place.
+	// They decide nothing about types.
+	sampleRows = 200
+	// separators are in order of preference: a file that splits as well at
+	// semicolons as at commas has its commas in names and numbers.
+	separators = "\t;|,"
+)
+
+// A record is a row of the sample that is not blank.
+type record struct {
+	cells      []string
+	start, end int
+	line       int
+	afterBlank bool
+	filled     int // cells that are not empty
+}
+
+// A sample is the first rows of a file, split at one separator.
+type sample struct {
+	separator byte
+	records   []record
+	err       error // why the records end early
+	// width is the commonest number of cells, and agree the rows that have it.
+	width, agree int
+}
+
+func takeSample(head []byte, all bool, separator byte, formulas bool) sample {
+	if !all {
+		head = head[:cut(head, separator)]
+	}
+	s := newSplitter(bytes.Clone(head), separator, formulas)
+	sm := sample{separator: separator}
+	widths := map[int]int{}
+	var spans []infer.Span
+	for afterBlank := false; s.more() && len(sm.records) < sampleRows; {
+		r := record{start: s.at, line: s.line + 1, afterBlank: afterBlank}
+		if spans, sm.err = s.row(spans[:0]); sm.err != nil {
+			break
+		}
+		if afterBlank = isBlank(spans); afterBlank {
+			continue
+		}
+		r.end = min(s.at, len(head))
+		for _, span := range spans[:min(len(spans), maxColumns+1)] {
+			r.cells = append(r.cells, string(s.text[span.Start:span.End]))
+			r.filled += min(int(span.End-span.Start), 1)
+		}
+		sm.records = append(sm.records, r)
+		width := len(r.cells)
+		if widths[width]++; width > 1 && widths[width] >= sm.agree {
+			sm.width, sm.agree = width, widths[width]
+		}
+	}
+	return sm
+}
+
+// bestSample finds the separator that splits the most rows alike.
+func bestSample(head []byte, all, formulas, titles bool) sample {
+	var best sample
+	for _, separator := range []byte(separators) {
+		sm := takeSample(head, all, separator, formulas)
+		// A separator that the header lacks is only text in the rows below it.
+		if h := sm.header(titles); len(sm.records) == 0 || len(sm.records[h].cells) == 1 {
+			sm.agree = 0
+		}
+		if sm.agree > best.agree || sm.agree == best.agree && (sm.agree == 0 || sm.agree == 1 && sm.width > best.width) {
+			best = sm
+		}
+	}
+	return best
+}
+
+// header returns the record that names the columns. It is the first, unless
+// that is clearly a title or a line of export details above a later one.
+func (sm *sample) header(titles bool) int {
+	const mostTitles = 50
+	if !titles || len(sm.records) == 0 {
+		return 0
+	}
+	fullest := 0 // of the records above that have the table's width
+	for i, r := range sm.records[:min(len(sm.records), mostTitles)] {
+		if i == 0 && sm.fits(r) && r.filled >= sm.width-1 && r.filled > 1 {
+			return 0
+		}
+		if i > 0 && sm.fits(r) && r.filled > fullest && r.isHeader() && sm.standsOut(i) {
+			return i
+		}
+		if len(r.cells) == sm.width {
+			if fullest = max(fullest, r.filled); fullest == sm.width {
+				break
+			}
+		}
+	}
+	return 0
+}
+
+// fits reports whether r has the width of the table, but for a separator at
+// the end of either the header or the rows.
+func (sm *sample) fits(r record) bool {
+	switch len(r.cells) - sm.width {
+	case 0:
+		return true
+	case 1:
+		return r.cells[sm.width] == ""
+	case -1:
+		return sm.agree > 1 && !slices.ContainsFunc(sm.records, func(r record) bool {
+			return len(r.cells) == sm.width && r.cells[sm.width-1] != ""
+		})
+	}
+	return false
+}
+
+// isHeader reports whether the cells are names. After a name, years are too.
+func (r record) isHeader() bool {
+	names := 0
+	for _, cell := range r.cells {
+		year, _ := strconv.Atoi(cell)
+		switch {
+		case infer.IsName([]byte(cell)):
+			names++
+		case cell != "" && (names == 0 || year < 1900 || year > 2100):
+			return false
+		}
+	}
+	return names > 0 && 2*r.filled > len(r.cells)
+}
+
+// standsOut reports whether record i is set apart as a header: by values below
+// its names, or by a blank line or lone titles above it.
+func (sm *sample) standsOut(i int) bool {
+	header, above, below := sm.records[i], sm.records[:i], sm.records[i+1:]
+	for column, name := range header.cells {
+		values, words := 0, 0
+		for _, r := range below {
+			if column >= len(r.cells) || r.cells[column] == "" {
+				continue
+			}
+			if infer.IsName([]byte(r.cells[column])) {
+				words++
+			} else {
+				values++
+			}
+		}
+		if values > words && infer.IsName([]byte(name)) {
+			return true
+		}
+	}
+	// Among rows of text, a line with a separator in it proves little unless
+	// all the rows below have one too.
+	if len(below) == 0 || slices.ContainsFunc(below, func(r record) bool { return len(r.cells) != sm.width }) {
+		return false
+	}
+	lone := !slices.ContainsFunc(above, func(r record) bool { return r.filled > 1 || r.cells[0] == "" })
+	return header.afterBlank || lone && (header.filled > 2 || len(above[0].cells) == 1)
+}

@@ -1,0 +1,130 @@
+package infer
+
+import (
+	"bytes"
+	"math"
+
+	"github.com/memlisp/memlisp/internal/calendar"
+)
+
+// A kind is what a cell looks like on its own.
+type kind uint8
+
+const (
+	kindOther kind = iota
+	kindCode       // digits that are text, such as 00731
+	kindNumber
+	kindDate
+	kindBool
+	kinds
+)
+
+// A judgement is what one cell allows, and its value under one reading.
+type judgement struct {
+	allows Reading
+	kind   kind
+	value  int64 // the bits of a float
+}
+
+// spellsNil reports whether text stands for nil outside a string column.
+func spellsNil(text []byte, rules *Rules) bool {
+	return len(text) == 0 || rules.Nulls == nil && text[0]|0x20 == 'n' &&
+		(spells(text, "na") || spells(text, "n/a") || spells(text, "null"))
+}
+
+// judge is the definition of what a cell means. The loops in fast.go are
+// shortcuts to it. The text is trimmed and does not spell nil.
+func judge(text []byte, rules *Rules, spec Spec, reading Reading) judgement {
+	j := judgement{allows: asText | asAny | noComma}
+	j.addNumber(text, rules, spec, reading)
+	if j.kind != kindNumber || rules.Date != nil {
+		j.addMoment(text, rules, spec, reading)
+	}
+	if truth, ok := parseBool(text, spec); ok {
+		j.add(asBool, kindBool, reading, truth)
+	}
+	if spec.Type == asDuration.Type() {
+		if d, ok := calendar.ParseDuration(text); ok && d.Months == 0 {
+			j.add(asDuration, kindOther, reading, d.Micros)
+		}
+	}
+	if j.kind == kindOther && countDigits(text) == len(text) {
+		j.kind = kindCode
+	}
+	return j
+}
+
+func (j *judgement) add(allows Reading, k kind, reading Reading, value int64) {
+	j.allows, j.kind = j.allows|allows, k
+	if allows&reading != 0 {
+		j.value = value
+	}
+}
+
+func (j *judgement) addNumber(text []byte, rules *Rules, spec Spec, reading Reading) {
+	add := func(n number, convention Reading) {
+		if n.isInt {
+			j.add(ints&convention, kindNumber, reading, n.int)
+		}
+		if n.isFloat {
+			j.add(floats&convention, kindNumber, reading, int64(math.Float64bits(n.float)))
+		}
+	}
+	if rules.Decimal != 0 {
+		add(parseNumber(text, rules.Decimal, spec), ints|floats)
+		return
+	}
+	n := parseNumber(text, '.', spec)
+	if (n.isInt || n.isFloat) && !n.marked {
+		add(n, ints|floats)
+		return
+	}
+	add(n, pointed)
+	hasComma := bytes.IndexByte(text, ',') >= 0
+	// Without a comma, the points must mark thousands.
+	if point := bytes.IndexByte(text, '.'); hasComma || point > 0 && countDigits(text[point+1:]) == 3 {
+		add(parseNumber(text, ',', spec), commaed)
+	}
+	if hasComma {
+		j.allows &^= noComma
+	}
+}
+
+func (j *judgement) addMoment(text []byte, rules *Rules, spec Spec, reading Reading) {
+	add := func(m moment, convention Reading) {
+		if !m.ok {
+			return
+		}
+		j.add(times&convention, kindDate, reading, int64(m.at))
+		if !m.hasTime || spec.Type != 0 && m.at.TimeOfDay() == 0 {
+			j.add(dates&convention, kindDate, reading, int64(m.at.Date()))
+		}
+	}
+	if day, month := parseMoment(text, rules, spec); day == month {
+		add(day, dates|times)
+	} else {
+		add(day, dayFirst)
+		add(month, monthFirst)
+	}
+}
+
+// parseBool reads true and false and, in a column that is known to be bool,
+// their other usual spellings.
+func parseBool(text []byte, spec Spec) (int64, bool) {
+	spellings := [...]string{"false", "true", "0", "1", "f", "t", "no", "yes", "n", "y", "#f", "#t"}
+	for i, word := range spellings {
+		if i >= 2 && spec.Type != asBool.Type() {
+			break
+		}
+		if spells(text, word) {
+			return int64(i % 2), true
+		}
+	}
+	return 0, false
+}
+
+// IsName reports whether a cell could be the name of a column rather than a
+// value: it is neither empty, nor a number, a date or a boolean.
+func IsName(text []byte) bool {
+	return len(text) > 0 && judge(text, &Rules{}, Spec{}, 0).kind == kindOther
+}
