@@ -1,0 +1,170 @@
+package builtins
+
+import (
+	"strings"
+
+	"github.com/memlisp/memlisp/internal/suggest"
+	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/shard"
+)
+
+// defaultSchema is what nil stands for.
+const defaultSchema = "main"
+
+// A tableValue is a table as scripts hold it: the name of a stored table, which
+// is looked up at each use, or a temporary table.
+type tableValue struct {
+	name      shard.Name
+	temporary *shard.Table
+	bytes     int
+}
+
+func (*tableValue) TypeName() string { return "table" }
+
+func (v *tableValue) String() string {
+	if v.temporary != nil {
+		return "#<table (" + strings.Join(columnNames(v.temporary), " ") + ")>"
+	}
+	return "#<table " + v.name.String() + ">"
+}
+
+func (v *tableValue) Holds(func(lisp.Value)) int64 { return int64(v.bytes) }
+
+// TableValue returns a temporary table as a Scheme value and counts its memory,
+// or a live reference to a stored table.
+func TableValue(t *lisp.Thread, table *shard.Table) lisp.Value {
+	if !table.Temporary() {
+		return lisp.NewObject(&tableValue{name: table.Name()})
+	}
+	v := &tableValue{temporary: table, bytes: table.Bytes()}
+	t.Alloc(v.bytes)
+	return lisp.NewObject(v)
+}
+
+// IsTable reports whether v is a table.
+func IsTable(v lisp.Value) bool {
+	_, ok := v.Object().(*tableValue)
+	return ok
+}
+
+// Name returns the name of the stored table that a pair of arguments stands for,
+// whether or not it exists. The second is a name or a live reference.
+func (s *Session) Name(schema, table lisp.Value) shard.Name {
+	name := shard.Name{Schema: defaultSchema}
+	if v, ok := table.Object().(*tableValue); ok {
+		if v.temporary != nil {
+			lisp.Check(shard.ErrTemporary)
+		}
+		name = v.name
+	} else {
+		if !schema.IsNil() {
+			name.Schema = schema.AsName()
+		}
+		name.Table = table.AsName()
+	}
+	if !s.Allows(name.Schema) {
+		lisp.Fail("schema %q is not open to this interpreter", name.Schema)
+	}
+	return name
+}
+
+// Stored returns the present version of a stored table, or raises an error that
+// offers the nearest name.
+func (s *Session) Stored(t *lisp.Thread, name shard.Name) *shard.Table {
+	snapshot := s.Snapshot(t)
+	table := snapshot.Table(name)
+	if table == nil {
+		var names []string
+		for _, other := range s.visible(snapshot) {
+			if other.Name().Table == name.Table {
+				lisp.Fail("there is no table %s; did you mean %q?", name, other.Name().String())
+			}
+			names = append(names, other.Name().String())
+		}
+		lisp.Fail("there is no table %s%s", name, suggest.Hint(name.String(), names))
+	}
+	return table
+}
+
+func (s *Session) visible(snapshot *shard.Snapshot) []*shard.Table {
+	var tables []*shard.Table
+	for _, table := range snapshot.Tables() {
+		if s.Allows(table.Name().Schema) {
+			tables = append(tables, table)
+		}
+	}
+	return tables
+}
+
+// Table returns the present version of what a pair of arguments stands for. The
+// second is a name, a table or a list of rows such as (("a" 1 "b" 2) ("a" 3)).
+// A list gets the wanted columns even if no row has them.
+func (s *Session) Table(t *lisp.Thread, schema, table lisp.Value, wanted ...string) *shard.Table {
+	switch v, ok := table.Object().(*tableValue); {
+	case ok && v.temporary != nil:
+		return v.temporary
+	case table.IsPair() || table.IsEmpty():
+		return tableOfList(t, table, wanted)
+	case !ok && !table.IsString() && !table.IsSymbol():
+		panic(lisp.Expected("a table, its name or a list of rows", table))
+	}
+	return s.Stored(t, s.Name(schema, table))
+}
+
+// Source returns the present version of a table or a list of rows.
+func (s *Session) Source(t *lisp.Thread, source lisp.Value) *shard.Table {
+	if source.IsString() || source.IsSymbol() {
+		lisp.Fail("expected a table, got the name %v; write (table schema name)", source)
+	}
+	return s.Table(t, lisp.Nil, source)
+}
+
+// tableOfArgs returns the table that is given as one value, or as a schema and a name.
+func tableOfArgs(t *lisp.Thread, args []lisp.Value) *shard.Table {
+	if len(args) == 1 {
+		return SessionOf(t).Table(t, lisp.Nil, args[0])
+	}
+	return SessionOf(t).Table(t, args[0], args[1])
+}
+
+// ColumnOf returns the place of the column that v names, or raises an error
+// that offers the nearest name.
+func ColumnOf(table *shard.Table, v lisp.Value) int {
+	name := v.AsName()
+	column, ok := table.Lookup(name)
+	if !ok {
+		names, where := columnNames(table), "the table"
+		if !table.Temporary() {
+			where = table.Name().String()
+		}
+		hint := suggest.Hint(name, names)
+		if hint == "" {
+			const shown = 20
+			if len(names) > shown {
+				names = append(names[:shown], "…")
+			}
+			hint = "; its columns are " + strings.Join(names, ", ")
+		}
+		lisp.Fail("%s has no column %q%s", where, name, hint)
+	}
+	return column
+}
+
+// columnsOf appends the places of the columns that a list names.
+func columnsOf(table *shard.Table, names lisp.Value, places []int) []int {
+	if _, ok := names.ListLength(); !ok {
+		panic(lisp.Expected("a list of column names", names))
+	}
+	for name := range names.Items() {
+		places = append(places, ColumnOf(table, name))
+	}
+	return places
+}
+
+func columnNames(table *shard.Table) []string {
+	names := make([]string, len(table.Columns()))
+	for i, column := range table.Columns() {
+		names[i] = column.Name
+	}
+	return names
+}

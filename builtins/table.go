@@ -1,0 +1,52 @@
+package builtins
+
+import (
+	"github.com/memlisp/memlisp/lisp"
+)
+
+var tableBuiltins = []lisp.Builtin{
+	{
+		Name: "table", Params: "schema name", Effects: lisp.ReadsTables,
+		Doc: "Returns a live reference to a stored table: each use sees the rows that it has then.",
+		Fn2: func(t *lisp.Thread, schema, name lisp.Value) lisp.Value {
+			s := SessionOf(t)
+			return TableValue(t, s.Stored(t, s.Name(schema, name)))
+		},
+	},
+	{
+		Name: "table?", Params: "x",
+		Doc: "Tells whether x is a table.",
+		Fn1: func(_ *lisp.Thread, x lisp.Value) lisp.Value { return lisp.Bool(IsTable(x)) },
+	},
+	{
+		Name: "make-table", Params: "columns rows", Effects: lisp.Fresh,
+		Doc: "Returns a temporary table with the named columns, whose types are inferred from the rows.",
+		Fn2: makeTable,
+	},
+	{
+		Name: "row-count", Params: "table [name]", Effects: lisp.ReadsTables,
+		Doc: "Returns the number of rows in a table, which may be given as a schema and a name.",
+		Fn:  func(t *lisp.Thread, args []lisp.Value) lisp.Value { return count(tableOfArgs(t, args).Len()) },
+	},
+	{
+		Name: "tables", Params: "[schema]", Effects: lisp.ReadsTables | lisp.Fresh,
+		Doc: "Returns a table that lists the stored tables: schema, name, and numbers of rows and columns.",
+		Fn:  listTables,
+	},
+}
+
+func count(n int) lisp.Value { return lisp.Int(int64(n)) }
+
+func listTables(t *lisp.Thread, args []lisp.Value) lisp.Value {
+	s, schema := SessionOf(t), ""
+	if len(args) > 0 {
+		schema = s.Name(args[0], lisp.String("")).Schema
+	}
+	list := newDraft("schema", "name", "rows", "columns")
+	for _, table := range s.visible(s.Snapshot(t)) {
+		if name := table.Name(); len(args) == 0 || name.Schema == schema {
+			list.add(lisp.String(name.Schema), lisp.String(name.Table), count(table.Len()), count(len(table.Columns())))
+		}
+	}
+	return TableValue(t, list.table(t))
+}
