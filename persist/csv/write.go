@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"slices"
 	"sync/atomic"
@@ -35,9 +34,9 @@ func write(ctx context.Context, out io.Writer, source exchange.Source, r *exchan
 			return err
 		}
 	}
-	err := exchange.WriteText(ctx, out, source, r, func() exchange.RowWriter {
+	err := exchange.WriteParts(ctx, source, r, func() exchange.PartWriter {
 		own := w
-		return own.appendRow
+		return exchange.TextWriter(out, own.appendRow)
 	})
 	if w.blank.Load() {
 		r.Notice("rows whose strings are all nil are written blank; read them back with 'keep-blank-rows #t")
@@ -52,7 +51,7 @@ func (w *writer) header(fields []exchange.Field) (b []byte) {
 	return append(bytes.TrimSuffix(b, []byte{w.separator}), '\n')
 }
 
-func (w *writer) appendRow(b []byte, columns []shard.Vector, row int) ([]byte, *exchange.CellError) {
+func (w *writer) appendRow(b []byte, columns []shard.Vector, row int) ([]byte, error) {
 	start := len(b)
 	for i := range columns {
 		var err error
@@ -80,7 +79,7 @@ func (w *writer) appendCell(b []byte, v *shard.Vector, row int) (_ []byte, err e
 	switch v.Type {
 	case shard.String:
 		if w.cell = append(w.cell[:0], v.Strings[row]...); !utf8.Valid(w.cell) {
-			return nil, errors.New("the string is not UTF-8")
+			return nil, exchange.ErrNotUTF8
 		}
 		return w.appendText(b, w.cell), nil
 	case shard.Any:
@@ -89,7 +88,7 @@ func (w *writer) appendCell(b []byte, v *shard.Vector, row int) (_ []byte, err e
 	default:
 	}
 	start := len(b)
-	b = exchange.AppendScalar(b, v, row)
+	b = exchange.AppendScalar(b, v.Get(row))
 	if w.Decimal == ',' && v.Type == shard.Float {
 		if point := bytes.IndexByte(b[start:], '.'); point >= 0 {
 			b[start+point] = ','

@@ -46,7 +46,7 @@ func (a *assembler) add(part *Part, full []*pendingShard) ([]*pendingShard, erro
 			}
 		}
 		s.bytes, s.rows, a.rows, from = s.bytes+bytes, s.rows+to-from, a.rows+to-from, to
-		if err := a.budget.Add(bytes); err != nil {
+		if err := a.request.Hold(bytes); err != nil {
 			return nil, err
 		}
 		if s.rows == a.shardRows {
@@ -111,5 +111,5 @@ func (a *assembler) encode(s *pendingShard) error {
 		}
 	}
 	a.spare = append(a.spare, s)
-	return a.budget.Add(bytes)
+	return a.request.Hold(bytes)
 }

@@ -3,11 +3,7 @@ package exchange
 import (
 	"errors"
 	"fmt"
-	"sync/atomic"
 )
-
-// ErrMemoryLimit reports that what was read has outgrown Request.MemoryLimit.
-var ErrMemoryLimit = errors.New("the table does not fit the memory limit")
 
 // A LineError is a fault at one line of a text file.
 type LineError struct {
@@ -31,18 +27,4 @@ func place(err error, file string, line int) error {
 		return &LineError{file, line + e.Line, e.Cause}
 	}
 	return fmt.Errorf("%s: %w", file, err)
-}
-
-// A Budget counts the bytes that a read holds. Goroutines may share it.
-type Budget struct {
-	Limit int64 // 0 for none
-	held  atomic.Int64
-}
-
-// Add counts bytes, or gives them back if they are negative.
-func (b *Budget) Add(bytes int) error {
-	if b.held.Add(int64(bytes)) > b.Limit && b.Limit != 0 {
-		return ErrMemoryLimit
-	}
-	return nil
 }

@@ -46,13 +46,27 @@ type Table struct {
 	Shards [][]*shard.Column
 }
 
+// NewTable returns the table whose field i has the given column in each shard.
+func NewTable(fields []Field, columns func(i int) []*shard.Column) *Table {
+	t := &Table{Fields: fields}
+	for i := range fields {
+		for s, column := range columns(i) {
+			if i == 0 {
+				t.Shards = append(t.Shards, make([]*shard.Column, len(fields)))
+			}
+			t.Shards[s][i] = column
+		}
+	}
+	return t
+}
+
 // A Source is what is to be written, in parts of at most shard.MaxRows rows.
 type Source struct {
 	Fields []Field
 	Parts  int
 	// Column returns the values of one field in one part. They are valid until
 	// scratch is used again. Goroutines may call it at once.
-	Column func(part, field int, scratch *shard.Scratch) shard.Vector
+	Column func(part, field int, scratch *shard.Scratch) (shard.Vector, error)
 }
 
 // A Request holds a user's options and the ways to answer. Each format ignores
@@ -77,9 +91,10 @@ type Request struct {
 	// PlainJSON writes any cells without the tags that keep their Scheme types.
 	PlainJSON bool
 
-	// MemoryLimit, unless it is 0, bounds the bytes of what is read.
-	MemoryLimit int64
-	// OnNotice and OnProgress may be nil. Their calls never overlap.
+	// These may be nil, and their calls never overlap. OnMemory hears of the
+	// bytes that a read takes or, if they are negative, gives back; an error
+	// from it ends the read.
+	OnMemory   func(bytes int) error
 	OnNotice   func(message string)
 	OnProgress func(done, total int64)
 
@@ -104,6 +119,14 @@ func (r *Request) Progress(done, total int64) {
 	if r.OnProgress != nil {
 		r.OnProgress(done, total)
 	}
+}
+
+// Hold counts memory that a read takes or gives back.
+func (r *Request) Hold(bytes int) error {
+	if r.OnMemory == nil {
+		return nil
+	}
+	return r.OnMemory(bytes)
 }
 
 // Spec returns what the options and the target say about a column of a file.

@@ -39,7 +39,6 @@ type load struct {
 	format  TextFormat
 	inputs  files.Inputs
 	request *Request
-	budget  Budget
 	// shardRows is the same in both passes, so that their columns line up.
 	shardRows int
 
@@ -53,7 +52,7 @@ type load struct {
 // ReadText reads text files of one format as one table. Their columns are
 // matched by name.
 func ReadText(ctx context.Context, inputs files.Inputs, r *Request, format TextFormat) (*Table, error) {
-	l := &load{format: format, inputs: inputs, request: r, budget: Budget{Limit: r.MemoryLimit}, byName: map[string]*column{}}
+	l := &load{format: format, inputs: inputs, request: r, byName: map[string]*column{}}
 	if _, err := l.run(ctx, true); err != nil {
 		return nil, err
 	}
@@ -75,7 +74,7 @@ func ReadText(ctx context.Context, inputs files.Inputs, r *Request, format TextF
 			return nil, fmt.Errorf("%s changed while it was being read", l.subject())
 		}
 	}
-	return l.table(), nil
+	return NewTable(l.fields(), func(i int) []*shard.Column { return l.columns[i].encoded }), nil
 }
 
 func (l *load) subject() string {
@@ -112,7 +111,7 @@ func (l *load) plan() (more bool) {
 func (l *load) drop(c *column) {
 	for _, encoded := range c.encoded {
 		if encoded != nil {
-			_ = l.budget.Add(-encoded.Bytes())
+			_ = l.request.Hold(-encoded.Bytes())
 		}
 	}
 	c.reading, c.encoded = 0, nil
@@ -200,17 +199,4 @@ func (l *load) fields() []Field {
 		fields[i] = c.Field
 	}
 	return fields
-}
-
-func (l *load) table() *Table {
-	t := &Table{Fields: l.fields()}
-	for i, c := range l.columns {
-		for s, encoded := range c.encoded {
-			if i == 0 {
-				t.Shards = append(t.Shards, make([]*shard.Column, len(l.columns)))
-			}
-			t.Shards[s][i] = encoded
-		}
-	}
-	return t
 }

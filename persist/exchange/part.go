@@ -67,9 +67,6 @@ func (p *Part) Column(name string) *infer.Parser {
 	return &c.Parser
 }
 
-// Width returns how many columns the part has.
-func (p *Part) Width() int { return len(p.used) }
-
 func (p *Part) reset() {
 	for _, c := range p.used {
 		c.inUse = false

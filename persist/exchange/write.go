@@ -2,6 +2,7 @@ package exchange
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -20,22 +21,23 @@ type CellError struct {
 	Cause      error
 }
 
-// Describe completes the error, given the rows before its part.
-func (e *CellError) Describe(source Source, before int) error {
-	return fmt.Errorf("row %d, column %s: %w", before+e.Row+1, infer.Quote(source.Fields[e.Field].Name), e.Cause)
+func (e *CellError) Error() string { return e.Cause.Error() }
+
+// A PartWriter writes parts of a source, one at a time, for one goroutine.
+type PartWriter interface {
+	// Prepare encodes a part, while other goroutines encode theirs.
+	Prepare(ctx context.Context, columns []shard.Vector) error
+	// Commit writes the part that was prepared, after those before it.
+	Commit() error
 }
 
-// A RowWriter appends one row of the columns as text. It is used by one goroutine.
-type RowWriter func(b []byte, columns []shard.Vector, row int) ([]byte, *CellError)
-
-// WriteText formats the parts of source on all cores, and writes them in order.
-func WriteText(ctx context.Context, w io.Writer, source Source, r *Request, newWriter func() RowWriter) error {
+// WriteParts encodes the parts of source on all cores, and writes them in order.
+func WriteParts(ctx context.Context, source Source, r *Request, newWriter func() PartWriter) error {
 	taken, written := 0, 0
 	return InOrder(ctx, func() Steps {
-		var part, rows int
-		var text []byte
-		var fault *CellError
-		appendRow := newWriter()
+		var part int
+		var err error
+		w := newWriter()
 		scratch := make([]shard.Scratch, len(source.Fields))
 		columns := make([]shard.Vector, len(source.Fields))
 		return Steps{
@@ -46,46 +48,75 @@ func WriteText(ctx context.Context, w io.Writer, source Source, r *Request, newW
 			},
 			Work: func() {
 				for i := range columns {
-					columns[i] = source.Column(part, i, &scratch[i])
-					rows = columns[i].Len()
+					if columns[i], err = source.Column(part, i, &scratch[i]); err != nil {
+						return
+					}
 				}
-				text = text[:0]
-				for row := 0; row < rows && fault == nil && (row%1024 != 0 || ctx.Err() == nil); row++ {
-					text, fault = appendRow(text, columns, row)
-				}
+				err = w.Prepare(ctx, columns)
 			},
 			Deliver: func() error {
-				if fault != nil {
-					return fault.Describe(source, written)
+				if e, ok := errors.AsType[*CellError](err); ok {
+					return fmt.Errorf("row %d, column %s: %w", written+e.Row+1, infer.Quote(source.Fields[e.Field].Name), e.Cause)
 				}
-				if err := ctx.Err(); err != nil {
+				if err != nil {
 					return err
 				}
-				written += rows
+				written += columns[0].Len()
 				r.Progress(int64(part), int64(source.Parts))
-				_, err := w.Write(text)
-				return err
+				return w.Commit()
 			},
 		}
 	})
 }
 
+// A RowWriter appends one row of the columns as text.
+type RowWriter func(b []byte, columns []shard.Vector, row int) ([]byte, error)
+
+// TextWriter returns a PartWriter that sends rows of text to w.
+func TextWriter(w io.Writer, appendRow RowWriter) PartWriter {
+	return &textWriter{w: w, appendRow: appendRow}
+}
+
+type textWriter struct {
+	w         io.Writer
+	appendRow RowWriter
+	text      []byte
+}
+
+func (t *textWriter) Prepare(ctx context.Context, columns []shard.Vector) (err error) {
+	t.text = t.text[:0]
+	for row := 0; row < columns[0].Len() && err == nil; row++ {
+		if t.text, err = t.appendRow(t.text, columns, row); err == nil && row%1024 == 0 {
+			err = ctx.Err()
+		}
+	}
+	return err
+}
+
+func (t *textWriter) Commit() error {
+	_, err := t.w.Write(t.text)
+	return err
+}
+
+// ErrNotUTF8 is the cause of a CellError about a string.
+var ErrNotUTF8 = errors.New("the string is not UTF-8")
+
 // AppendScalar appends a value that is neither nil, a string nor any, in the
 // spelling that reads back as the same value.
-func AppendScalar(b []byte, v *shard.Vector, row int) []byte {
-	switch v.Type {
+func AppendScalar(b []byte, c shard.Cell) []byte {
+	switch c.Type {
 	case shard.Float:
-		return appendFloat(b, v.Floats[row])
+		return appendFloat(b, c.Float)
 	case shard.Bool:
-		return strconv.AppendBool(b, v.Ints[row] != 0)
+		return strconv.AppendBool(b, c.Int != 0)
 	case shard.Date:
-		return calendar.Date(v.Ints[row]).Append(b)
+		return calendar.Date(c.Int).Append(b)
 	case shard.Timestamp:
-		return calendar.Timestamp(v.Ints[row]).Append(b)
+		return calendar.Timestamp(c.Int).Append(b)
 	case shard.Duration:
-		return calendar.Duration{Micros: v.Ints[row]}.Append(b)
+		return calendar.Duration{Micros: c.Int}.Append(b)
 	default:
-		return strconv.AppendInt(b, v.Ints[row], 10)
+		return strconv.AppendInt(b, c.Int, 10)
 	}
 }
 

@@ -18,6 +18,9 @@ type Input struct {
 
 	open    func() (fs.File, error)
 	spooled []string // temporary files to remove
+	// content names a decompressed copy, if OpenAt has needed one.
+	content     string
+	contentSize int64
 }
 
 // Inputs are the files that one path or glob names.
@@ -61,8 +64,13 @@ type RandomAccess interface {
 	io.Closer
 }
 
-// OpenAt returns the file's content and its size, for formats that seek.
+// OpenAt returns the file's content and its size, for formats that seek. The
+// first call may have to copy the content; later calls may run at once.
 func (in *Input) OpenAt(ctx context.Context) (RandomAccess, int64, error) {
+	if in.content != "" {
+		file, err := os.Open(in.content)
+		return file, in.contentSize, err
+	}
 	file, err := in.file()
 	if err != nil {
 		return nil, 0, err
@@ -76,12 +84,10 @@ func (in *Input) OpenAt(ctx context.Context) (RandomAccess, int64, error) {
 		return nil, 0, err
 	}
 	defer content.Close()
-	name, size, err := in.copyToTemporary(ctx, content)
-	if err != nil {
+	if in.content, in.contentSize, err = in.copyToTemporary(ctx, content); err != nil {
 		return nil, 0, err
 	}
-	copied, err := os.Open(name)
-	return copied, size, err
+	return in.OpenAt(ctx)
 }
 
 func (in *Input) file() (fs.File, error) {

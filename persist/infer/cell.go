@@ -2,9 +2,11 @@ package infer
 
 import (
 	"bytes"
+	"cmp"
 	"math"
 
 	"github.com/memlisp/memlisp/internal/calendar"
+	"github.com/memlisp/memlisp/shard"
 )
 
 // A kind is what a cell looks like on its own.
@@ -37,13 +39,13 @@ func spellsNil(text []byte, rules *Rules) bool {
 func judge(text []byte, rules *Rules, spec Spec, reading Reading) judgement {
 	j := judgement{allows: asText | asAny | noComma}
 	j.addNumber(text, rules, spec, reading)
-	if j.kind != kindNumber || rules.Date != nil {
+	if j.kind != kindNumber || rules.DateFormat != "" {
 		j.addMoment(text, rules, spec, reading)
 	}
 	if truth, ok := parseBool(text, spec); ok {
 		j.add(asBool, kindBool, reading, truth)
 	}
-	if spec.Type == asDuration.Type() {
+	if spec.Type == shard.Duration {
 		if d, ok := calendar.ParseDuration(text); ok && d.Months == 0 {
 			j.add(asDuration, kindOther, reading, d.Micros)
 		}
@@ -113,7 +115,7 @@ func (j *judgement) addMoment(text []byte, rules *Rules, spec Spec, reading Read
 func parseBool(text []byte, spec Spec) (int64, bool) {
 	spellings := [...]string{"false", "true", "0", "1", "f", "t", "no", "yes", "n", "y", "#f", "#t"}
 	for i, word := range spellings {
-		if i >= 2 && spec.Type != asBool.Type() {
+		if i >= 2 && spec.Type != shard.Bool {
 			break
 		}
 		if spells(text, word) {
@@ -121,6 +123,22 @@ func parseBool(text []byte, spec Spec) (int64, bool) {
 		}
 	}
 	return 0, false
+}
+
+// Convert reads one cell as the type of spec, which is neither a string nor
+// any. It fails for a cell that only its whole column could settle.
+func Convert(text []byte, rules Rules, spec Spec) (shard.Cell, bool) {
+	rules.Decimal = cmp.Or(rules.Decimal, '.')
+	if text = bytes.TrimSpace(text); spellsNil(text, &rules) {
+		return shard.Cell{}, true
+	}
+	left := judge(text, &rules, spec, 0).allows & readingsOf[spec.Type]
+	value := judge(text, &rules, spec, left.first()).value
+	cell := shard.Cell{Type: spec.Type, Int: value}
+	if spec.Type == shard.Float {
+		cell = shard.FloatCell(math.Float64frombits(uint64(value)))
+	}
+	return cell, left != 0 && !left.twoWays()
 }
 
 // IsName reports whether a cell could be the name of a column rather than a

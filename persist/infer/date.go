@@ -18,9 +18,10 @@ type moment struct {
 // parseMoment reads a date and an optional time of day, once with the day
 // first and once with the month first. The two agree unless the order matters.
 func parseMoment(text []byte, rules *Rules, spec Spec) (day, month moment) {
-	if rules.Date != nil {
-		if at, ok := rules.Date(text); ok {
-			day = moment{at, true, rules.DateHasTime}
+	if rules.DateFormat != "" {
+		if read, err := calendar.ParsePattern(string(text), rules.DateFormat); err == nil {
+			at := read.Wall - calendar.Timestamp(read.Offset)
+			day = moment{at, at.Valid(), read.HasTime}
 			return day, day
 		}
 	}
@@ -52,7 +53,7 @@ func parseMoment(text []byte, rules *Rules, spec Spec) (day, month moment) {
 	case b.before != c.before || b.before == ' ' && b.width != named:
 	case a.width == 4:
 		day = on(a, b, c)
-	case rules.Date == nil: // a given format is the only one with day and month in numbers
+	case rules.DateFormat == "": // a given format is the only one with day and month in numbers
 		return on(c, b, a), on(c, a, b)
 	}
 	return day, day

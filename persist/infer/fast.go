@@ -25,7 +25,7 @@ func (p *Parser) addRun(cells *Cells, column, row int) int {
 		return len(cells.Lines)
 	case left == 0 || left&noValue != 0 || p.reading == asText:
 		return row
-	case left&^(dates|times) == 0 && p.rules.Date == nil:
+	case left&^(dates|times) == 0 && p.rules.DateFormat == "":
 		return p.addISODates(cells, column, row)
 	case left&^(ints|floats) != 0:
 		return row

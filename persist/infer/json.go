@@ -2,6 +2,7 @@ package infer
 
 import (
 	"math"
+	"unsafe"
 
 	"github.com/memlisp/memlisp/internal/calendar"
 	"github.com/memlisp/memlisp/internal/datum"
@@ -12,32 +13,33 @@ import (
 // AddJSON adds a JSON value, given as its text and as the cell that
 // datum.ParseJSON made of that. JSON has types of its own, so only dates and
 // non-finite floats are looked for in strings, and a mix of types is any.
-func (p *Parser) AddJSON(text []byte, cell string, line int) {
-	token, _ := datum.NewReader(cell).Next() // the parser's cells are whole
+func (p *Parser) AddJSON(text, cell []byte, line int) {
+	// A view spares each cell a copy; whatever is kept of it is cloned.
+	view := unsafe.String(unsafe.SliceData(cell), len(cell))
+	token, _ := datum.NewReader(view).Next() // the parser's cells are whole
 	if token.Kind == datum.String {
-		p.scratch = append(p.scratch[:0], token.Text...)
-		text = p.scratch
+		text = cell[len(cell)-len(token.Text):]
 	}
 	if token.Kind == datum.Nil || p.isGivenNull(text) {
 		p.AddNil()
 		return
 	}
-	spec := p.Evidence.spec
-	if spec.Type != 0 && spec.Type != shard.Any && (token.Kind == datum.String || spec.Type != shard.Float || token.Kind != datum.Float) {
+	given := p.Evidence.spec.Type
+	j := judgeToken(token, text, p.rules, p.reading)
+	if given != 0 && j.allows&readingsOf[given] == 0 {
 		p.addCell(text, true, line)
 		return
 	}
-	j := judgeToken(token, text, p.rules, p.reading)
 	p.note(j, text, line)
 	switch {
 	case p.reading == asText:
-		p.Values.Strings = append(p.Values.Strings, token.Text)
+		p.Values.Strings = append(p.Values.Strings, string(text))
 	case p.reading != asAny:
 		p.addValue(j.value)
-	case spec.Type == shard.Any:
-		p.Values.Strings = append(p.Values.Strings, tagged.Untag(cell))
+	case given == shard.Any:
+		p.Values.Strings = append(p.Values.Strings, tagged.Untag(string(cell)))
 	default:
-		p.Values.Strings = append(p.Values.Strings, cell)
+		p.Values.Strings = append(p.Values.Strings, string(cell))
 	}
 }
 
@@ -70,7 +72,7 @@ func (j *judgement) addJSONString(text []byte, rules *Rules, reading Reading) {
 		f, _ := parseNonFinite(text)
 		j.add(floats, kindNumber, reading, int64(math.Float64bits(f)))
 	default:
-		if isISO || rules.Date != nil {
+		if isISO || rules.DateFormat != "" {
 			j.addMoment(text, rules, Spec{}, reading)
 		}
 	}

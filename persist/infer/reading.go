@@ -15,7 +15,6 @@ package infer
 import (
 	"math/bits"
 
-	"github.com/memlisp/memlisp/internal/calendar"
 	"github.com/memlisp/memlisp/shard"
 )
 
@@ -90,10 +89,9 @@ type Rules struct {
 	Nulls []string
 	// Decimal is '.' or ',', or 0 if the cells are to decide.
 	Decimal byte
-	// Date, unless it is nil, is tried before the usual spellings of dates.
-	Date func(text []byte) (calendar.Timestamp, bool)
-	// DateHasTime says that Date reads a time of day too.
-	DateHasTime bool
+	// DateFormat, unless it is empty, is a pattern of package calendar that is
+	// tried before the usual spellings of dates.
+	DateFormat string
 }
 
 // A Spec is what is known about a column before any cell is read.

@@ -1,0 +1,144 @@
+package parquet
+
+import (
+	"bytes"
+	"math"
+	"slices"
+	"unicode/utf8"
+
+	pq "github.com/parquet-go/parquet-go"
+
+	"github.com/memlisp/memlisp/shard"
+)
+
+// A bulkReader copies whole pages of a flat column into vectors. It is a
+// shortcut for leaf.value.
+type bulkReader struct {
+	leaf *leaf
+	// values holds a page's values that are not null, or the dictionary that
+	// indexes point into.
+	values  shard.Vector
+	decoded pq.Dictionary
+	indexes []int32
+	levels  []byte // 0 for each null row; nil if there is none
+	rows    int    // left in the page
+	next    int    // in indexes, or else in values
+}
+
+// load starts a page. It returns false if the type cannot hold some value.
+func (r *bulkReader) load(page pq.Page) bool {
+	r.rows, r.next, r.indexes, r.levels = int(page.NumValues()), 0, nil, page.DefinitionLevels()
+	if bytes.IndexByte(r.levels, 0) < 0 {
+		r.levels = nil
+	}
+	dictionary := page.Dictionary()
+	if dictionary == nil {
+		r.decoded = nil
+		return r.decode(page)
+	}
+	data := page.Data()
+	if r.indexes = data.Int32(); r.decoded == dictionary {
+		return true
+	}
+	r.decoded = dictionary
+	return r.decode(dictionary.Page())
+}
+
+func (r *bulkReader) decode(page pq.Page) bool {
+	v, data := &r.values, page.Data()
+	v.Type = r.leaf.typ
+	v.Reset()
+	switch page.Type().Kind() {
+	case pq.Int32:
+		v.Ints = appendWidened(v.Ints, data.Int32())
+	case pq.Int64:
+		v.Ints = append(v.Ints, data.Int64()...)
+	case pq.Float:
+		v.Floats = appendWidened(v.Floats, data.Float())
+	case pq.Double:
+		v.Floats = append(v.Floats, data.Double()...)
+	default:
+		return r.decodeStrings(data.ByteArray())
+	}
+	if r.leaf.fromInt == nil {
+		return true
+	}
+	for i, n := range v.Ints {
+		var ok bool
+		if v.Ints[i], ok = r.leaf.fromInt(n); !ok {
+			return false
+		}
+	}
+	if v.Type == shard.Float {
+		for _, bits := range v.Ints {
+			v.Floats = append(v.Floats, math.Float64frombits(uint64(bits)))
+		}
+		v.Ints = v.Ints[:0]
+	}
+	return true
+}
+
+func appendWidened[To int64 | float64, From int32 | float32](to []To, from []From) []To {
+	to = slices.Grow(to, len(from))
+	for _, x := range from {
+		to = append(to, To(x))
+	}
+	return to
+}
+
+func (r *bulkReader) decodeStrings(data []byte, offsets []uint32) bool {
+	text := string(data) // the library reuses its pages
+	for i := 1; i < len(offsets); i++ {
+		s := text[offsets[i-1]:offsets[i]]
+		if !utf8.ValidString(s) {
+			return false
+		}
+		r.values.Strings = append(r.values.Strings, s)
+	}
+	return true
+}
+
+// copyTo appends the page's next n rows to out.
+func (r *bulkReader) copyTo(out *shard.Vector, n int) {
+	switch {
+	case out.Type == shard.Float:
+		out.Floats = copyRows(r, out.Floats, &out.Nils, r.values.Floats, n)
+	case out.Type.UsesStrings():
+		out.Strings = copyRows(r, out.Strings, &out.Nils, r.values.Strings, n)
+	default:
+		out.Ints = copyRows(r, out.Ints, &out.Nils, r.values.Ints, n)
+	}
+	r.rows -= n
+}
+
+func copyRows[T any](r *bulkReader, out []T, nils *shard.Bitmap, values []T, n int) []T {
+	start, present := len(out), n
+	var levels []byte
+	if r.levels != nil {
+		levels, r.levels = r.levels[:n], r.levels[n:]
+		present -= bytes.Count(levels, []byte{0})
+	}
+	out = slices.Grow(out, n)[:start+n]
+	rows := out[start:]
+	// The values go to the end, from where they can move forward past the nulls.
+	packed := rows[n-present:]
+	if r.decoded == nil {
+		copy(packed, values[:len(values):len(values)][r.next:r.next+present])
+	} else {
+		for i, index := range r.indexes[r.next : r.next+present] {
+			packed[i] = values[index]
+		}
+	}
+	r.next += present
+	var zero T
+	for row, from := 0, n-present; row < from; row++ {
+		if levels[row] == 0 {
+			rows[row] = zero
+			nils.Set(start + row)
+		} else {
+			rows[row] = rows[from]
+			from++
+		}
+	}
+	return out
+}

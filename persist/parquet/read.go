@@ -1,0 +1,201 @@
+package parquet
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/memlisp/memlisp/persist/exchange"
+	"github.com/memlisp/memlisp/persist/files"
+	"github.com/memlisp/memlisp/persist/infer"
+	"github.com/memlisp/memlisp/shard"
+)
+
+// stretchRows is how many rows make a stretch. Only its last shard is not full.
+const stretchRows = 32 * shard.MaxRows
+
+// A group is a row group of a file.
+type group struct {
+	file   *file
+	index  int
+	before int64 // rows of the file
+}
+
+func (g group) rows() int64 { return g.file.meta.RowGroups[g.index].NumRows }
+
+// A stretch is some consecutive row groups.
+type stretch []group
+
+// A column is the state of one column of the result.
+type column struct {
+	exchange.Field
+	spec  infer.Spec
+	nodes map[*file]*node
+	// widened says that Type was chosen because the usual one lost something.
+	widened bool
+	misfit  *misfit
+	encoded []*shard.Column
+}
+
+type load struct {
+	request   *exchange.Request
+	columns   []*column
+	stretches []stretch
+	size      int64
+	mu        sync.Mutex // orders the calls to the request
+}
+
+func read(ctx context.Context, inputs files.Inputs, r *exchange.Request) (*exchange.Table, error) {
+	l := &load{request: r, size: inputs.Size()}
+	if err := l.plan(ctx, inputs); err != nil {
+		return nil, err
+	}
+	for todo := l.columns; len(todo) > 0; todo = l.widen() {
+		if err := l.run(ctx, todo); err != nil {
+			return nil, err
+		}
+	}
+	return exchange.NewTable(l.fields(), func(i int) []*shard.Column { return l.columns[i].encoded }), nil
+}
+
+func (l *load) fields() []exchange.Field {
+	fields := make([]exchange.Field, len(l.columns))
+	for i, c := range l.columns {
+		fields[i] = c.Field
+	}
+	return fields
+}
+
+// plan reads the footers, and matches the files' columns by name.
+func (l *load) plan(ctx context.Context, inputs files.Inputs) error {
+	byName := map[string]*column{}
+	rows := int64(stretchRows) // in the last stretch
+	for i, in := range inputs {
+		f, err := openFile(ctx, in)
+		if err != nil {
+			return err
+		}
+		known := len(l.columns)
+		if err := l.addColumns(f, byName); err != nil {
+			return fmt.Errorf("%s: %w", f.Name, err)
+		}
+		if i > 0 && (len(f.roots) != known || len(l.columns) != known) {
+			l.request.Notice("%s does not have the same columns as the files before it; missing cells are nil", f.Name)
+		}
+		for g := (group{file: f}); g.index < len(f.groups); g.index++ {
+			if rows >= stretchRows {
+				l.stretches, rows = append(l.stretches, nil), 0
+			}
+			if last := &l.stretches[len(l.stretches)-1]; g.rows() > 0 {
+				*last = append(*last, g)
+			}
+			rows, g.before = rows+g.rows(), g.before+g.rows()
+		}
+	}
+	if len(l.columns) == 0 {
+		return errors.New(inputs[0].Name + " has no columns")
+	}
+	for _, c := range l.columns {
+		c.Type = cmp.Or(c.spec.Type, c.Type, shard.String)
+	}
+	if err := l.request.CheckTypes(l.fields()); err != nil {
+		return fmt.Errorf("%s: %w", inputs[0].Name, err)
+	}
+	return nil
+}
+
+func (l *load) addColumns(f *file, byName map[string]*column) error {
+	for i, n := range f.roots {
+		name, spec, err := l.request.Spec(cmp.Or(n.Name(), fmt.Sprint("column", i+1)))
+		if err != nil {
+			return err
+		}
+		c := byName[name]
+		if c == nil {
+			c = &column{Field: exchange.Field{Name: name}, spec: spec, nodes: map[*file]*node{}}
+			byName[name], l.columns = c, append(l.columns, c)
+		}
+		if c.nodes[f] != nil {
+			return fmt.Errorf("two columns are named %s", infer.Quote(name))
+		}
+		c.nodes[f], c.Type = n, unite(c.Type, n.cellType())
+	}
+	return nil
+}
+
+// unite returns the type for a column that two files give different types.
+func unite(a, b shard.Type) shard.Type {
+	switch low, high := min(a, b), max(a, b); {
+	case low == 0 || low == high, low == shard.Int && high == shard.Float, low == shard.Date && high == shard.Timestamp:
+		return high
+	}
+	return shard.Any
+}
+
+// run reads the columns on all cores.
+func (l *load) run(ctx context.Context, columns []*column) error {
+	taken, tasks := 0, len(columns)*len(l.stretches)
+	return exchange.InOrder(ctx, func() exchange.Steps {
+		w := &worker{load: l, ctx: ctx}
+		var task int
+		var err error
+		return exchange.Steps{
+			Take: func() bool {
+				task = taken
+				taken++
+				return task < tasks
+			},
+			Work: func() { err = w.read(columns[task%len(columns)], l.stretches[task/len(columns)]) },
+			Deliver: func() error {
+				l.mu.Lock()
+				defer l.mu.Unlock()
+				l.request.Progress(l.size*int64(task)/int64(tasks), l.size)
+				return w.column.add(w.encoded, err)
+			},
+		}
+	})
+}
+
+// add takes the outcome of one stretch.
+func (c *column) add(encoded []*shard.Column, err error) error {
+	c.encoded = append(c.encoded, encoded...)
+	m, isMisfit := errors.AsType[*misfit](err)
+	switch {
+	case !isMisfit:
+		return err
+	case c.spec.Type != 0:
+		return fmt.Errorf("%s: column %s: %w, which type %s cannot hold; 'types may help", m.file, infer.Quote(c.Name), m, c.Type)
+	}
+	c.misfit = cmp.Or(c.misfit, m)
+	return nil
+}
+
+// widen returns the columns that must be read again, with a type that loses nothing.
+func (l *load) widen() []*column {
+	todo := slices.DeleteFunc(slices.Clone(l.columns), func(c *column) bool { return c.misfit == nil })
+	for _, c := range todo {
+		m := c.misfit
+		l.request.Notice("%s: column %s is %s: %v, which type %s cannot hold; 'types overrides that", m.file, infer.Quote(c.Name), m.wide, m, c.Type)
+		l.release(c.encoded)
+		if c.Type = m.wide; c.widened {
+			c.Type = shard.Any
+		}
+		c.widened, c.misfit, c.encoded = true, nil, nil
+	}
+	return todo
+}
+
+func (l *load) hold(bytes int) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.request.Hold(bytes)
+}
+
+func (l *load) release(columns []*shard.Column) {
+	for _, c := range columns {
+		_ = l.hold(-c.Bytes())
+	}
+}
