@@ -1,6 +1,7 @@
 package builtins
 
 import (
+	"context"
 	"strings"
 
 	"github.com/memlisp/memlisp/internal/suggest"
@@ -8,12 +9,13 @@ import (
 	"github.com/memlisp/memlisp/shard"
 )
 
-// defaultSchema is what nil stands for.
-const defaultSchema = "main"
+// DefaultSchema is what nil stands for.
+const DefaultSchema = "main"
 
 // A tableValue is a table as scripts hold it: the name of a stored table, which
 // is looked up at each use, or a temporary table.
 type tableValue struct {
+	db        *shard.DB
 	name      shard.Name
 	temporary *shard.Table
 	bytes     int
@@ -34,7 +36,7 @@ func (v *tableValue) Holds(func(lisp.Value)) int64 { return int64(v.bytes) }
 // or a live reference to a stored table.
 func TableValue(t *lisp.Thread, table *shard.Table) lisp.Value {
 	if !table.Temporary() {
-		return lisp.NewObject(&tableValue{name: table.Name()})
+		return lisp.NewObject(&tableValue{db: SessionOf(t).DB, name: table.Name()})
 	}
 	v := &tableValue{temporary: table, bytes: table.Bytes()}
 	t.Alloc(v.bytes)
@@ -47,10 +49,27 @@ func IsTable(v lisp.Value) bool {
 	return ok
 }
 
+// TableAt returns the present version of the table v, for a host. It does not
+// use the session that v came from, which may be running.
+func TableAt(ctx context.Context, v lisp.Value) *shard.Table {
+	value := lisp.AsObject[*tableValue](v, "a table")
+	if value.temporary != nil {
+		return value.temporary
+	}
+	if value.db.Closed() {
+		lisp.Check(shard.ErrClosed)
+	}
+	table := Snapshot(ctx, value.db).Table(value.name)
+	if table == nil {
+		lisp.Fail("there is no table %s", value.name)
+	}
+	return table
+}
+
 // Name returns the name of the stored table that a pair of arguments stands for,
 // whether or not it exists. The second is a name or a live reference.
 func (s *Session) Name(schema, table lisp.Value) shard.Name {
-	name := shard.Name{Schema: defaultSchema}
+	name := shard.Name{Schema: DefaultSchema}
 	if v, ok := table.Object().(*tableValue); ok {
 		if v.temporary != nil {
 			lisp.Check(shard.ErrTemporary)

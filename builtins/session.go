@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/memlisp/memlisp/internal/grid"
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/shard"
 )
@@ -26,6 +27,8 @@ type Session struct {
 	Notice func(message string)
 	// ResultRow, if it is set, receives the argument of each call to resultrow.
 	ResultRow func(t *lisp.Thread, row lisp.Value)
+	// Screen, if it is set, describes the terminal that standard output is.
+	Screen func() grid.Screen
 
 	tx       *shard.Txn
 	pinned   *shard.Snapshot

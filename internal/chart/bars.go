@@ -56,7 +56,7 @@ func bar(zero, end float64, negative bool) string {
 	return strings.Repeat(" ", int(zero)) + strings.Repeat("█", eighths/8) + tips[eighths%8]
 }
 
-func (b Bars) draw(page *svgPage) {
+func (b Bars) draw(page *Page) {
 	const rowHeight, valueRoom = 22, 90
 	page.title(b.Title)
 	left, room, scale := 190.0, pageWidth-190.0-valueRoom, b.span()

@@ -16,7 +16,7 @@ import (
 type Chart interface {
 	// Text draws the chart with characters.
 	Text(screen grid.Screen) string
-	draw(page *svgPage)
+	draw(page *Page)
 }
 
 const defaultWidth = 72

@@ -70,7 +70,7 @@ func TestAnyNumbersCanBeDrawn(t *testing.T) {
 				}
 			}
 		}
-		if svg := SVG(charts); strings.Contains(svg, "NaN") {
+		if svg := svgOf(charts...); strings.Contains(svg, "NaN") {
 			t.Fatal(svg)
 		}
 	})
@@ -81,7 +81,7 @@ func TestTextStaysText(t *testing.T) {
 	var document struct {
 		Texts []string `xml:"text"`
 	}
-	if err := xml.Unmarshal([]byte(SVG([]Chart{bars})), &document); err != nil {
+	if err := xml.Unmarshal([]byte(svgOf(bars)), &document); err != nil {
 		t.Fatal(err)
 	}
 	if want := []string{"</text><script>", `a&b\x1b[2J\xff\uffff`, "1"}; !slices.Equal(document.Texts, want) {
@@ -90,4 +90,12 @@ func TestTextStaysText(t *testing.T) {
 	if got := bars.Text(grid.Screen{}); strings.Contains(got, "\x1b") {
 		t.Errorf("got %q", got)
 	}
+}
+
+func svgOf(charts ...Chart) string {
+	var page Page
+	for _, c := range charts {
+		page.Add(c)
+	}
+	return page.SVG()
 }

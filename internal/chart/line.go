@@ -109,7 +109,7 @@ func (c canvas) line(x0, y0, x1, y1 int) {
 	}
 }
 
-func (l Line) draw(page *svgPage) {
+func (l Line) draw(page *Page) {
 	const left, room, height = 90, pageWidth - 120, 240
 	page.title(l.Title)
 	strokes, xs, ys := l.strokes(room)

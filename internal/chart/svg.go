@@ -13,32 +13,31 @@ const (
 	inkColor  = "#2b6cb0"
 )
 
-// SVG returns a document with the charts one below the other.
-func SVG(charts []Chart) string {
-	var page svgPage
-	for _, c := range charts {
-		c.draw(&page)
-	}
-	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="%.0[2]f" viewBox="0 0 %[1]d %.0[2]f" font-family="sans-serif" font-size="12">
-<rect width="100%%" height="100%%" fill="white"/>
-%s</svg>
-`, pageWidth, page.y+20, &page.body)
-}
-
-// An svgPage is a document being drawn from the top down.
-type svgPage struct {
+// A Page is an SVG document of charts, one below the other. Its zero value is empty.
+type Page struct {
 	body strings.Builder
 	y    float64
 }
 
-// printf writes markup. Text from elsewhere goes through text or title.
-func (p *svgPage) printf(format string, args ...any) { fmt.Fprintf(&p.body, format+"\n", args...) }
+// Add draws c at the bottom of the page.
+func (p *Page) Add(c Chart) { c.draw(p) }
 
-func (p *svgPage) text(x, y float64, anchor, s string) {
+// SVG returns the document.
+func (p *Page) SVG() string {
+	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="%.0[2]f" viewBox="0 0 %[1]d %.0[2]f" font-family="sans-serif" font-size="12">
+<rect width="100%%" height="100%%" fill="white"/>
+%s</svg>
+`, pageWidth, p.y+20, &p.body)
+}
+
+// printf writes markup. Text from elsewhere goes through text or title.
+func (p *Page) printf(format string, args ...any) { fmt.Fprintf(&p.body, format+"\n", args...) }
+
+func (p *Page) text(x, y float64, anchor, s string) {
 	p.printf(`<text x="%.1f" y="%.1f" text-anchor="%s">%s</text>`, x, y, anchor, escapeXML(s))
 }
 
-func (p *svgPage) title(s string) {
+func (p *Page) title(s string) {
 	p.printf(`<text x="16" y="%.1f" font-size="15" font-weight="bold">%s</text>`, p.y+28, escapeXML(s))
 	p.y += 46
 }

@@ -14,7 +14,8 @@ import (
 const (
 	gap           = "  "
 	narrowestText = 12
-	widestText    = 100
+	// WidestText is the most cells that one value is given.
+	WidestText = 100
 )
 
 // A Cell is one value as text.
@@ -139,9 +140,9 @@ func (s Screen) fit(columns []Column) []int {
 func (c Column) widths() (least, most int) {
 	values := Width(c.Type)
 	for _, cell := range c.Cells {
-		values = max(values, Width(Clip(cell.Text, widestText)))
+		values = max(values, Width(Clip(cell.Text, WidestText)))
 	}
-	most = max(values, Width(Clip(c.Name, widestText)))
+	most = max(values, Width(Clip(c.Name, WidestText)))
 	least = min(most, narrowestText)
 	if !c.Prose {
 		least = max(least, values)
