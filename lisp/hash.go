@@ -74,12 +74,12 @@ func hashAtom(v Value) uint64 {
 			v = Float(f)
 		}
 	}
-	return hashIdentity(v)
+	return HashIdentity(v)
 }
 
-// hashIdentity returns a hash on which values that are Eqv agree. The garbage
+// HashIdentity returns a hash on which values that are Eqv agree. The garbage
 // collector does not move what a Value points to.
-func hashIdentity(v Value) uint64 {
+func HashIdentity(v Value) uint64 {
 	switch v.Kind() {
 	case KindFloat:
 		if v.isNaN() {

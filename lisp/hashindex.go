@@ -70,7 +70,7 @@ func (h *HashTable) firstSlot(key Value) slot {
 	case key.IsInt(), key.IsSymbol():
 		return slot(mix(uint64(uintptr(key.ptr)), key.bits))
 	case h.strict:
-		return slot(hashIdentity(key))
+		return slot(HashIdentity(key))
 	case key.IsString():
 		return slot(maphash.String(hashSeed, key.Str()))
 	}

@@ -2,6 +2,7 @@ package lisp
 
 import (
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 )
@@ -20,6 +21,7 @@ type HashTable struct {
 	count  int
 	strict bool
 	frozen bool // a literal
+	fields bool // see MatchFieldNames
 
 	// The index is built by the first look-up that needs it.
 	index    atomic.Pointer[hashIndex]
@@ -50,6 +52,10 @@ func NewStrictHashTable() *HashTable { return &HashTable{strict: true} }
 // hashes nothing until the first look-up.
 func HashTableOf(items []Value) *HashTable { return &HashTable{items: items, count: len(items) / 2} }
 
+// MatchFieldNames makes h suit the fields of a struct: a string or a symbol that
+// is not a key finds the first string key that spells it, in any letter case.
+func (h *HashTable) MatchFieldNames() { h.fields = true }
+
 // Len returns the number of entries.
 func (h *HashTable) Len() int { return h.count }
 
@@ -74,6 +80,9 @@ func (h *HashTable) Set(key, value Value) (added bool) {
 		place, free = x.find(h, key, 0)
 	} else {
 		place = h.search(key, 0)
+	}
+	if place < 0 && h.fields {
+		place = h.findField(key)
 	}
 	if place >= 0 {
 		h.items[place+1] = value
@@ -133,7 +142,7 @@ func (h *HashTable) Clear() {
 
 // Clone returns a new table with the same keys, values and Rule.
 func (h *HashTable) Clone() *HashTable {
-	return &HashTable{Rule: h.Rule, items: h.liveItems(), count: h.count, strict: h.strict}
+	return &HashTable{Rule: h.Rule, items: h.liveItems(), count: h.count, strict: h.strict, fields: h.fields}
 }
 
 func (h *HashTable) liveItems() []Value {
@@ -179,12 +188,25 @@ func (h *HashTable) checkMutable() {
 }
 
 // find returns the place of key in items, or -1.
-func (h *HashTable) find(key Value, keyDepth int) int {
+func (h *HashTable) find(key Value, keyDepth int) (place int) {
 	if x := h.indexIfLarge(); x != nil {
-		place, _ := x.find(h, key, keyDepth)
-		return place
+		place, _ = x.find(h, key, keyDepth)
+	} else {
+		place = h.search(key, keyDepth)
 	}
-	return h.search(key, keyDepth)
+	if place < 0 && h.fields {
+		return h.findField(key)
+	}
+	return place
+}
+
+func (h *HashTable) findField(key Value) int {
+	for i := 0; i < len(h.items) && (key.IsString() || key.IsSymbol()); i += 2 {
+		if h.items[i].IsString() && strings.EqualFold(h.items[i].Str(), key.AsName()) {
+			return i
+		}
+	}
+	return -1
 }
 
 func (h *HashTable) search(key Value, keyDepth int) int {

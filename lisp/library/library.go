@@ -8,5 +8,26 @@ import "github.com/memlisp/memlisp/lisp"
 func Builtins() [][]lisp.Builtin {
 	return [][]lisp.Builtin{
 		// One topic a line, in alphabetical order.
+		arithmetic,
+		bytevectors,
+		chars,
+		equivalence,
+		files,
+		hashRules,
+		hashTables,
+		hashWalks,
+		inexacts,
+		inputs,
+		integers,
+		letterCase,
+		listSearches,
+		lists,
+		mappings,
+		numbers,
+		outputs,
+		ports,
+		process,
+		stringBasics,
+		vectors,
 	}
 }

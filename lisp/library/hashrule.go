@@ -1,0 +1,149 @@
+package library
+
+import "github.com/memlisp/memlisp/lisp"
+
+// SRFI 69, for how keys are compared.
+var hashRules = []lisp.Builtin{
+	hashing("hash", "x", "equal?", func(_ *lisp.Thread, x lisp.Value) uint64 { return lisp.Hash(x) }),
+	hashing("hash-by-identity", "x", "eq?", func(_ *lisp.Thread, x lisp.Value) uint64 { return lisp.HashIdentity(x) }),
+	hashing("string-hash", "string", "string=?", func(_ *lisp.Thread, s lisp.Value) uint64 { return lisp.Hash(s.As(lisp.KindString)) }),
+	hashing("string-ci-hash", "string", "string-ci=?", func(t *lisp.Thread, s lisp.Value) uint64 { return lisp.Hash(foldCase(t, s)) }),
+	{Name: "hash-table-equivalence-function", Params: "table", Doc: "Returns the procedure by which table compares keys.",
+		Fn1: func(t *lisp.Thread, table lisp.Value) lisp.Value {
+			return keyProcedure(t, table, ruleSame, "equal?", "eqv?")
+		}},
+	{Name: "hash-table-hash-function", Params: "table", Doc: "Returns the procedure by which table hashes keys.",
+		Fn1: func(t *lisp.Thread, table lisp.Value) lisp.Value {
+			return keyProcedure(t, table, ruleHash, "hash", "hash-by-identity")
+		}},
+}
+
+const hashBound = 1 << 32
+
+// hashing defines a hash function. It counts as random because its results
+// differ between processes, and so must not be stored with a view.
+func hashing(name, param, same string, hash func(*lisp.Thread, lisp.Value) uint64) lisp.Builtin {
+	return lisp.Builtin{Name: name, Params: param + " [bound]", Effects: lisp.Random,
+		Doc: "Returns an integer below bound on which values that are " + same + " agree. It differs from one process to the next.",
+		Fn: func(t *lisp.Thread, args []lisp.Value) lisp.Value {
+			bound := lisp.Optional(args, 1, lisp.Int(hashBound))
+			if bound.AsInt() <= 0 {
+				panic(lisp.Expected("a positive bound", bound))
+			}
+			return lisp.Int(int64(hash(t, args[0]) % uint64(bound.Int())))
+		}}
+}
+
+// A keyRule is the Rule of a table that compares keys by a procedure other than
+// equal? and eqv?. Such a table is a strict one, which holds the first of each
+// class of same keys; the rule finds that key. It is a vector, so that
+// lisp.Copy copies it with its table, and it is nil for other tables.
+type keyRule []lisp.Value
+
+const (
+	ruleSame    = iota
+	ruleHash    // nil if there is none, and every key is compared
+	ruleBuckets // a hash table from each hash to a list of keys
+)
+
+func ruleOf(h *lisp.HashTable) keyRule {
+	if h.Rule.IsNil() {
+		return nil
+	}
+	return h.Rule.Vector()
+}
+
+func (r keyRule) withBuckets(t *lisp.Thread, replace func(*lisp.HashTable) *lisp.HashTable) lisp.Value {
+	if r == nil {
+		return lisp.Nil
+	}
+	buckets := replace(r[ruleBuckets].HashTable())
+	t.Alloc(lisp.HashTableSize + buckets.Len()*lisp.HashEntrySize)
+	return vectorOf(t, keyRule{r[ruleSame], r[ruleHash], buckets.Value()})
+}
+
+func makeHashTable(t *lisp.Thread, args []lisp.Value) lisp.Value {
+	t.Alloc(lisp.HashTableSize)
+	if len(args) == 0 {
+		return new(lisp.HashTable).Value()
+	}
+	same, hash := args[0].AsProcedure(), lisp.Nil
+	if len(args) > 1 && args[1].IsProcedure() {
+		hash = args[1]
+	}
+	h := lisp.NewStrictHashTable()
+	if b := same.Builtin(); b != nil && b.IsStandard() {
+		switch b.Name {
+		case "equal?", "string=?", "char=?", "=":
+			return new(lisp.HashTable).Value()
+		case "eq?", "eqv?":
+			return h.Value()
+		case "string-ci=?":
+			hash = t.Lookup("string-ci-hash")
+		}
+	}
+	h.Rule = vectorOf(t, keyRule{same, hash, new(lisp.HashTable).Value()})
+	return h.Value()
+}
+
+func keyProcedure(t *lisp.Thread, table lisp.Value, field int, usual, strict string) lisp.Value {
+	switch h := table.AsHashTable(); {
+	case ruleOf(h) != nil:
+		return ruleOf(h)[field]
+	case h.IsStrict():
+		return t.Lookup(strict)
+	}
+	return t.Lookup(usual)
+}
+
+// A keyAction says what is about to be done with a key.
+type keyAction uint8
+
+const (
+	leave keyAction = iota
+	enter
+	forget
+)
+
+// storedKey returns the key under which h holds, or would hold, key.
+func storedKey(t *lisp.Thread, h *lisp.HashTable, key lisp.Value, action keyAction) lisp.Value {
+	if h.Rule == (lisp.Value{}) {
+		return key
+	}
+	return ruleOf(h).find(t, key, action)
+}
+
+func (r keyRule) find(t *lisp.Thread, key lisp.Value, action keyAction) lisp.Value {
+	hash := lisp.Nil
+	if f := r[ruleHash]; f.Lambda() != nil && len(f.Lambda().Params) == 2 {
+		hash = t.Call2(f, key, lisp.Int(hashBound))
+	} else if !f.IsNil() {
+		hash = t.Call1(f, key)
+	}
+	buckets := r[ruleBuckets].HashTable()
+	bucket, present := buckets.Get(hash)
+	if !present {
+		bucket = lisp.Empty
+	}
+	found := findPair(t, key, bucket, false, calling(t, r[ruleSame]))
+	if !found.Truthy() {
+		if action == enter {
+			t.Alloc(lisp.HashEntrySize)
+			buckets.Set(hash, t.Cons(key, bucket))
+		}
+		return key
+	}
+	if action == forget {
+		// Copies of the table share the lists, so they are never changed.
+		var before listBuilder
+		for rest := bucket; rest != found; rest = rest.Cdr() {
+			before.add(t, rest.Car())
+		}
+		if left := before.onto(found.Cdr()); left.IsEmpty() {
+			buckets.Delete(hash)
+		} else {
+			buckets.Set(hash, left)
+		}
+	}
+	return found.Car()
+}

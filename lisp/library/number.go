@@ -1,0 +1,229 @@
+package library
+
+import (
+	"errors"
+	"math"
+	"math/big"
+	"strconv"
+
+	"github.com/memlisp/memlisp/lisp"
+)
+
+var numbers = nilSafe([]lisp.Builtin{
+	numberTest("exact?", "is an integer and not a float", lisp.Value.IsExact),
+	numberTest("inexact?", "is a float", lisp.Value.IsFloat),
+	numberTest("finite?", "is neither an infinity nor NaN", isFinite),
+	numberTest("infinite?", "is an infinity", func(x lisp.Value) bool { return x.IsFloat() && math.IsInf(x.Float(), 0) }),
+	numberTest("nan?", "is NaN", func(x lisp.Value) bool { return x.IsFloat() && math.IsNaN(x.Float()) }),
+	signTest("zero?", "is zero", lisp.Same),
+	signTest("positive?", "is above zero", lisp.Greater),
+	signTest("negative?", "is below zero", lisp.Less),
+	{Name: "abs", Params: "x", Doc: "Returns a number or a duration without its sign.", Fn1: absolute},
+	{Name: "square", Params: "x", Doc: "Returns x times x.",
+		Fn1: func(t *lisp.Thread, x lisp.Value) lisp.Value { return lisp.Mul(t, x, x) }},
+
+	{Name: "floor", Params: "x", Doc: "Rounds x down to a whole number.", Fn1: rounding(math.Floor)},
+	{Name: "ceiling", Params: "x", Doc: "Rounds x up to a whole number.", Fn1: rounding(math.Ceil)},
+	{Name: "truncate", Params: "x", Doc: "Rounds x toward zero to a whole number.", Fn1: rounding(math.Trunc)},
+	{Name: "round", Params: "x [digits]", Fn1: rounding(math.RoundToEven), Fn2: roundToDigits,
+		Doc: "Rounds x to a whole number, or to that many digits after the point; -2 digits means hundreds. A tie goes to the even neighbour."},
+
+	{Name: "exact", Params: "x", Doc: "Returns the whole number x as an integer. Round any other float first.", Fn1: toExact},
+	{Name: "inexact", Params: "x", Doc: "Returns the float nearest to x.", Fn1: toInexact},
+	{Name: "inexact->exact", Params: "x", Doc: "Is another name for exact.", Fn1: toExact},
+	{Name: "exact->inexact", Params: "x", Doc: "Is another name for inexact.", Fn1: toInexact},
+	{Name: "numerator", Params: "x", Doc: "Returns the numerator of x as a fraction in lowest terms.",
+		Fn1: func(t *lisp.Thread, x lisp.Value) lisp.Value { return asInexactAs(t.Integer(fractionOf(x).Num()), x) }},
+	{Name: "denominator", Params: "x", Doc: "Returns the denominator of x as a fraction in lowest terms.",
+		Fn1: func(t *lisp.Thread, x lisp.Value) lisp.Value { return asInexactAs(t.Integer(fractionOf(x).Denom()), x) }},
+	{Name: "rationalize", Params: "x tolerance", Fn2: rationalize,
+		Doc: "Returns the value of the simplest fraction that differs from x by no more than tolerance."},
+
+	{Name: "number->string", Params: "x [radix]", Doc: "Returns the text of x. A radix other than 10 needs an integer.",
+		Fn1: func(t *lisp.Thread, x lisp.Value) lisp.Value { return numberToString(t, x, 10) },
+		Fn2: func(t *lisp.Thread, x, radix lisp.Value) lisp.Value { return numberToString(t, x, asRadix(radix)) }},
+	{Name: "string->number", Params: "string [radix]", Doc: "Returns the number that string spells, or #f.",
+		Fn1: func(t *lisp.Thread, s lisp.Value) lisp.Value { return stringToNumber(t, s, 10) },
+		Fn2: func(t *lisp.Thread, s, radix lisp.Value) lisp.Value { return stringToNumber(t, s, asRadix(radix)) }},
+})
+
+func asNumber(x lisp.Value) lisp.Value {
+	if !x.IsNumber() {
+		panic(lisp.Expected("a number", x))
+	}
+	return x
+}
+
+func isFinite(x lisp.Value) bool {
+	return x.IsExact() || x.IsFloat() && math.Abs(x.Float()) <= math.MaxFloat64
+}
+
+func isWhole(x lisp.Value) bool {
+	return x.IsExact() || isFinite(x) && x.Float() == math.Trunc(x.Float())
+}
+
+func numberTest(name, meaning string, holds func(lisp.Value) bool) lisp.Builtin {
+	return lisp.Builtin{Name: name, Params: "x", Doc: "Tells whether the number x " + meaning + ".",
+		Fn1: func(_ *lisp.Thread, x lisp.Value) lisp.Value { return lisp.Bool(holds(asNumber(x))) }}
+}
+
+func signTest(name, meaning string, sign lisp.Order) lisp.Builtin {
+	return lisp.Builtin{Name: name, Params: "x", Doc: "Tells whether the number or duration x " + meaning + ".",
+		Fn1: func(_ *lisp.Thread, x lisp.Value) lisp.Value { return lisp.Bool(signOf(x) == sign) }}
+}
+
+func signOf(x lisp.Value) lisp.Order {
+	if x.IsDuration() {
+		return lisp.Compare(x, lisp.Duration(0, 0))
+	}
+	return lisp.Compare(asNumber(x), lisp.Int(0))
+}
+
+func absolute(t *lisp.Thread, x lisp.Value) lisp.Value {
+	switch {
+	case x.IsFloat():
+		return lisp.Float(math.Abs(x.Float()))
+	case x.IsInt() && x.Int() >= 0:
+		return x
+	case signOf(x) == lisp.Less:
+		return lisp.Neg(t, x)
+	}
+	return x
+}
+
+func rounding(round func(float64) float64) func(*lisp.Thread, lisp.Value) lisp.Value {
+	return func(_ *lisp.Thread, x lisp.Value) lisp.Value {
+		if x.IsFloat() {
+			return lisp.Float(round(x.Float()))
+		}
+		return asNumber(x)
+	}
+}
+
+// roundToDigits rounds the decimal that x prints as, since that is the number
+// its user sees: 2.675 is a tie, though the nearest float lies just below it.
+func roundToDigits(t *lisp.Thread, x, digits lisp.Value) lisp.Value {
+	n := digits.AsInt()
+	if !isFinite(asNumber(x)) || x.IsExact() && n >= 0 {
+		return x
+	}
+	if x.IsFloat() && 0 <= n && n <= 22 { // where a float holds the power of ten exactly
+		scale := math.Pow10(int(n))
+		scaled := x.Float() * scale
+		if nearest := math.RoundToEven(scaled); math.Abs(scaled) < 1e12 && math.Abs(scaled-nearest) < 0.499 {
+			return lisp.Float(nearest / scale)
+		}
+	}
+	decimal, length := fractionOf(x), int64(400)
+	if x.IsFloat() {
+		decimal.SetString(strconv.FormatFloat(x.Float(), 'e', -1, 64))
+	} else {
+		length = int64(x.AsBig().BitLen()/3 + 2)
+	}
+	n = max(min(n, length), -length) // x has no digit further from the point
+	unit := new(big.Rat).SetInt(new(big.Int).Exp(big.NewInt(10), big.NewInt(max(n, -n)), nil))
+	if n > 0 {
+		unit.Inv(unit)
+	}
+	decimal.Quo(decimal, unit)
+	units, rest := new(big.Int).DivMod(decimal.Num(), decimal.Denom(), new(big.Int))
+	if side := rest.Lsh(rest, 1).Cmp(decimal.Denom()); side > 0 || side == 0 && units.Bit(0) == 1 {
+		units.Add(units, big.NewInt(1))
+	}
+	decimal.Mul(decimal.SetInt(units), unit)
+	if x.IsExact() {
+		return t.Integer(decimal.Num())
+	}
+	f, _ := decimal.Float64()
+	return lisp.Float(math.Copysign(f, x.Float()))
+}
+
+func toExact(t *lisp.Thread, x lisp.Value) lisp.Value {
+	switch {
+	case asNumber(x).IsExact():
+		return x
+	case isWhole(x) && math.Abs(x.Float()) < 1<<63:
+		return lisp.Int(int64(x.Float()))
+	case !fractionOf(x).IsInt():
+		lisp.Fail("%w, so round %v first", lisp.ErrRational, x)
+	}
+	return t.Integer(fractionOf(x).Num())
+}
+
+func toInexact(_ *lisp.Thread, x lisp.Value) lisp.Value { return lisp.Float(x.AsFloat()) }
+
+// asInexactAs returns x, as a float if any of the operands is one.
+func asInexactAs(x lisp.Value, operands ...lisp.Value) lisp.Value {
+	for _, operand := range operands {
+		if operand.IsFloat() {
+			return lisp.Float(x.AsFloat())
+		}
+	}
+	return x
+}
+
+func fractionOf(x lisp.Value) *big.Rat {
+	switch {
+	case !isFinite(x):
+		panic(lisp.Expected("a finite number", x))
+	case x.IsFloat():
+		return new(big.Rat).SetFloat64(x.Float())
+	}
+	return new(big.Rat).SetInt(x.AsBig())
+}
+
+func rationalize(t *lisp.Thread, x, tolerance lisp.Value) lisp.Value {
+	if !isFinite(x) || !isFinite(tolerance) {
+		// An infinite tolerance admits 0, an infinite x stays, and both give NaN.
+		return lisp.Float(x.AsFloat()/(1+math.Abs(tolerance.AsFloat())) + 0)
+	}
+	size, reach := fractionOf(absolute(t, x)), fractionOf(absolute(t, tolerance))
+	best := new(big.Rat)
+	if size.Cmp(reach) > 0 {
+		best = simplestBetween(new(big.Rat).Sub(size, reach), new(big.Rat).Add(size, reach))
+	}
+	if signOf(x) == lisp.Less {
+		best.Neg(best)
+	}
+	return asInexactAs(lisp.Div(t, t.Integer(best.Num()), t.Integer(best.Denom())), x, tolerance)
+}
+
+// simplestBetween follows the continued fractions of 0 < low ≤ high until they part.
+func simplestBetween(low, high *big.Rat) *big.Rat {
+	if low.IsInt() {
+		return low
+	}
+	whole := new(big.Rat).SetInt(new(big.Int).Quo(low.Num(), low.Denom()))
+	if next := new(big.Rat).Add(whole, big.NewRat(1, 1)); next.Cmp(high) <= 0 {
+		return next
+	}
+	rest := simplestBetween(high.Inv(high.Sub(high, whole)), low.Inv(low.Sub(low, whole)))
+	return whole.Add(whole, rest.Inv(rest))
+}
+
+func asRadix(v lisp.Value) int {
+	if v.AsInt() < 2 || v.AsInt() > 36 {
+		panic(lisp.Expected("a radix from 2 to 36", v))
+	}
+	return int(v.Int())
+}
+
+func numberToString(t *lisp.Thread, x lisp.Value, radix int) lisp.Value {
+	if asNumber(x).IsFloat() && radix != 10 {
+		panic(lisp.Expected("an integer, since the radix is not 10", x))
+	}
+	var room [32]byte
+	return t.String(string(lisp.AppendNumber(room[:0], x, radix)))
+}
+
+func stringToNumber(t *lisp.Thread, s lisp.Value, radix int) lisp.Value {
+	x, err := lisp.ParseNumber(s.AsString(), radix, t.MaxIntBits())
+	if errors.Is(err, lisp.ErrNotNumber) || errors.Is(err, lisp.ErrRational) || errors.Is(err, lisp.ErrComplex) {
+		return lisp.False
+	}
+	lisp.Check(err)
+	if x.IsBig() {
+		return t.Integer(x.Big())
+	}
+	return x
+}
