@@ -1,6 +1,9 @@
 package builtins
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/memlisp/memlisp/lisp"
 )
 
@@ -33,6 +36,11 @@ var tableBuiltins = []lisp.Builtin{
 		Doc: "Returns a table that lists the stored tables: schema, name, and numbers of rows and columns.",
 		Fn:  listTables,
 	},
+	{
+		Name: "describe", Params: "table [name]", Effects: lisp.Shared | lisp.ReadsTables | lisp.Fresh,
+		Doc: "Returns a table with a row for each column: its type, number of nils, encodings, bytes and indexes.",
+		Fn:  describe,
+	},
 }
 
 func count(n int) lisp.Value { return lisp.Int(int64(n)) }
@@ -47,6 +55,28 @@ func listTables(t *lisp.Thread, args []lisp.Value) lisp.Value {
 		if name := table.Name(); len(args) == 0 || name.Schema == schema {
 			list.add(lisp.String(name.Schema), lisp.String(name.Table), count(table.Len()), count(len(table.Columns())))
 		}
+	}
+	return TableValue(t, list.table(t))
+}
+
+func describe(t *lisp.Thread, args []lisp.Value) lisp.Value {
+	table := tableOfArgs(t, args)
+	list := newDraft("column", "type", "nils", "encodings", "bytes", "indexes")
+	for column, def := range table.Columns() {
+		t.Step(table.NumShards())
+		info, err := table.Describe(column)
+		lisp.Check(err)
+		var indexes []string
+		for _, index := range table.Indexes() {
+			if index.Automatic {
+				index.Name = "automatic " + index.Name
+			}
+			if slices.Contains(index.Columns, column) {
+				indexes = append(indexes, index.Name)
+			}
+		}
+		list.add(lisp.String(def.Name), lisp.String(def.Type.String()), count(info.Nils),
+			lisp.String(strings.Join(info.Encodings, ", ")), count(info.Bytes), lisp.String(strings.Join(indexes, ", ")))
 	}
 	return TableValue(t, list.table(t))
 }

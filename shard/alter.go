@@ -63,15 +63,16 @@ func (db *DB) define(id uint64, name Name, columns []ColumnDef, indexes [][]int)
 		if i := slices.IndexFunc(index, func(column int) bool { return columns[column].Type == Any }); i >= 0 {
 			return nil, fmt.Errorf("column %q has type any, which cannot be indexed", columns[index[i]].Name)
 		}
+		def.declared = append(def.declared, def.newIndex(index))
 	}
-	def.id, def.name, def.indexes, def.shardRows = id, name, indexes, db.shardRows
+	def.id, def.name, def.shardRows, def.budget = id, name, db.shardRows, &db.budget
 	return def, nil
 }
 
 // alter applies a schema change to t, a fresh copy.
 func (db *DB) alter(t *Table, c *Change) error {
 	old := t.def
-	columns, indexes, drops := slices.Clone(old.columns), slices.Clone(old.indexes), old.drops
+	columns, indexes, drops := slices.Clone(old.columns), old.declaredColumns(), old.drops
 	switch {
 	case c.Kind == AddColumn && len(c.Defs) == 1:
 		added := c.Defs[0]
@@ -99,6 +100,14 @@ func (db *DB) alter(t *Table, c *Change) error {
 	def, err := db.define(old.id, old.name, columns, indexes)
 	if err != nil {
 		return err
+	}
+	if c.Kind == DropColumn {
+		// Orders are known by the places of their columns, which now move.
+		for column := range old.columns {
+			t.dropOrders(column)
+		}
+	} else {
+		def.inheritAutomatic(old)
 	}
 	def.drops, t.def = drops, def
 	if len(columns) != len(old.columns) {

@@ -47,22 +47,16 @@ func HasPrefix(column int, prefix string) Condition {
 	return c
 }
 
-// below reports whether a value that is not nil lies before the range.
+// below reports whether a value lies before the range.
 func (c *Condition) below(value Cell) bool {
-	if c.Low.IsNil() {
-		return false
-	}
-	order := value.Compare(c.Low)
-	return order < 0 || order == 0 && c.LowOpen
+	in := c.interval()
+	return in.locate(value) < 0
 }
 
 // above reports whether a value lies behind the range, as nil and NaN do.
 func (c *Condition) above(value Cell) bool {
-	if c.High.IsNil() {
-		return value.IsNil() || value.IsNaN()
-	}
-	order := value.Compare(c.High)
-	return order > 0 || order == 0 && c.HighOpen
+	in := c.interval()
+	return in.locate(value) > 0
 }
 
 // mayHold reports whether the shard's bounds leave room for a row that meets c.

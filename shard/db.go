@@ -23,6 +23,7 @@ type DB struct {
 	shardRows int
 	published atomic.Pointer[Snapshot]
 	closed    atomic.Bool
+	budget    budget
 
 	// turn holds a token while a writer runs, and guards the fields below.
 	turn    chan struct{}
@@ -38,6 +39,7 @@ func NewDB(options Options) *DB {
 	if options.ShardRows > 0 {
 		db.shardRows = min(options.ShardRows, MaxRows)
 	}
+	db.budget.bytes, db.budget.db = cmp.Or(options.IndexBytes, defaultIndexBytes), db
 	db.published.Store(db.head)
 	return db
 }

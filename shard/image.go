@@ -32,7 +32,7 @@ type ShardImage struct {
 func (t *Table) Image() (TableImage, error) {
 	image := TableImage{
 		ID: t.def.id, Version: t.version, Name: t.def.name, Columns: t.def.columns,
-		Indexes: t.def.indexes, NextOrdinal: t.next, KeysAscend: t.keys == nil,
+		Indexes: t.def.declaredColumns(), NextOrdinal: t.next, KeysAscend: t.keys == nil,
 	}
 	for _, s := range t.Shards() {
 		si, err := s.image()

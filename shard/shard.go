@@ -1,6 +1,9 @@
 package shard
 
-import "sort"
+import (
+	"sort"
+	"sync/atomic"
+)
 
 // A Shard is an immutable stretch of up to MaxRows rows of a table, some of
 // which may be marked as deleted. Goroutines may share it. Reading values can
@@ -14,6 +17,8 @@ type Shard struct {
 	// Row i has the ordinal first+i, unless ordinals lists them.
 	first    int64
 	ordinals *Column
+
+	heads [2]atomic.Pointer[head] // ascending and descending
 }
 
 // NewShard returns a shard of one or more columns of equal length.
@@ -30,7 +35,13 @@ func NewShard(columns []*Column) *Shard {
 
 // successor returns a copy of s to be changed before it is shared.
 func (s *Shard) successor() *Shard {
-	return &Shard{parts: s.parts, rows: s.rows, deleted: s.deleted, dead: s.dead, first: s.first, ordinals: s.ordinals}
+	next := &Shard{parts: s.parts, rows: s.rows, deleted: s.deleted, dead: s.dead, first: s.first, ordinals: s.ordinals}
+	for i := range s.heads {
+		if h := s.heads[i].Load(); h != nil {
+			next.heads[i].Store(h)
+		}
+	}
+	return next
 }
 
 // Len returns the number of rows, deleted ones included.

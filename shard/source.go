@@ -16,6 +16,9 @@ type Source struct {
 	// caches the latest view of it.
 	tail *tailBuffer
 
+	// orders holds the shares of the indexes that start with this column.
+	orders atomic.Pointer[[]*order]
+
 	loading sync.Mutex
 	load    func() (*Column, error)
 	summary *Stats

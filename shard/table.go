@@ -34,8 +34,11 @@ type definition struct {
 	name      Name
 	columns   []ColumnDef
 	key       []int
-	indexes   [][]int // those that a user asked for
-	drops     int     // how many columns have been dropped, moving the others
+	keyName   string
+	declared  []*index // the indexes that a user asked for
+	advisor   *advisor
+	budget    *budget
+	drops     int // how many columns have been dropped, moving the others
 	shardRows int
 }
 
@@ -57,7 +60,7 @@ func newDefinition(columns []ColumnDef) (*definition, error) {
 	if len(columns) == 0 || len(columns) > MaxColumns {
 		return nil, fmt.Errorf("a table needs between 1 and %d columns, not %d", MaxColumns, len(columns))
 	}
-	def := &definition{columns: slices.Clone(columns), shardRows: MaxRows}
+	def := &definition{columns: slices.Clone(columns), shardRows: MaxRows, advisor: new(advisor)}
 	seen := make(map[string]bool, len(columns))
 	for i, c := range columns {
 		switch {
@@ -74,7 +77,17 @@ func newDefinition(columns []ColumnDef) (*definition, error) {
 		}
 		seen[c.Name] = true
 	}
+	def.keyName = "key " + def.newIndex(def.key).name
 	return def, nil
+}
+
+// declaredColumns returns the columns of each index that a user asked for.
+func (d *definition) declaredColumns() [][]int {
+	var all [][]int
+	for _, x := range d.declared {
+		all = append(all, x.columns)
+	}
+	return all
 }
 
 // NewTable returns a temporary table, which belongs to no database, has no key
@@ -88,6 +101,7 @@ func NewTable(columns []ColumnDef, shards []*Shard) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	def.budget = &budget{bytes: temporaryIndexBytes}
 	t := &Table{def: def}
 	if err := t.checkShards(shards); err != nil {
 		return nil, err
