@@ -30,6 +30,9 @@ var (
 	currentError  = standardPort(false, func(t *lisp.Thread) *lisp.Port { return hostOutput(t, t.Config().Stderr) })
 )
 
+// CurrentInput returns the value of current-input-port.
+func CurrentInput(t *lisp.Thread) *lisp.Port { return currentInput.Get(t).Port() }
+
 // CurrentOutput returns the value of current-output-port.
 func CurrentOutput(t *lisp.Thread) *lisp.Port { return currentOutput.Get(t).Port() }
 
