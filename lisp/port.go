@@ -47,6 +47,9 @@ func (p *Port) IsInput() bool { return p.input }
 // IsBinary reports whether p carries bytes, and not characters.
 func (p *Port) IsBinary() bool { return p.binary }
 
+// IsHostStream reports whether p writes to a stream that the host has lent.
+func (p *Port) IsHostStream() bool { return p.sink != nil && p.closer == nil }
+
 // IsOpen reports whether p has not been closed.
 func (p *Port) IsOpen() bool { return !p.closed }
 

@@ -154,7 +154,9 @@ func (e encoder) encodeStruct(x reflect.Value, at place) lisp.Value {
 	for _, f := range fields {
 		items = append(items, lisp.String(f.Name), e.encode(x.FieldByIndex(f.Index), at.in(f.Name)))
 	}
-	return lisp.HashTableOf(items).Value()
+	table := lisp.HashTableOf(items)
+	table.MatchFieldNames()
+	return table.Value()
 }
 
 const tooFine = "%v is finer than a microsecond; use its Truncate(time.Microsecond)"
