@@ -37,6 +37,7 @@ type Builtin struct {
 
 	minArgs, maxArgs int32
 	standard         bool
+	tailCalls        bool // it may return Thread.tailCall
 }
 
 const variadic = 1<<31 - 1

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unsafe"
 )
 
 // Errors that end a run. Scripts cannot catch them, nor a cancellation.
@@ -13,7 +14,10 @@ var (
 )
 
 // An ExitError is the cause of a run that was ended by (exit).
-type ExitError struct{ Code int }
+type ExitError struct {
+	Code      int
+	Emergency bool // the after thunks of dynamic-wind are not run
+}
 
 func (e *ExitError) Error() string { return fmt.Sprintf("exit with status %d", e.Code) }
 
@@ -30,6 +34,12 @@ type Error struct {
 	Stack     []Frame // the calls in progress, innermost first
 	Cause     error   // the Go error behind this one, if any
 	Class     ErrorClass
+
+	escape      *continuation // if this is no failure, but a jump with Irritants[0]
+	located     bool          // Pos, Proc and Stack have been filled in
+	forked      bool          // Stack ends where a fork began
+	anonymous   bool          // the running builtin is not to blame
+	aboutSyntax bool          // Pos is that of a form that a macro was given
 }
 
 // An ErrorClass tells apart the errors that R7RS has predicates for.
@@ -88,9 +98,14 @@ func (e *Error) Error() string {
 	if e.Proc != "" {
 		b.WriteString(e.Proc + ": ")
 	}
+	return b.String() + e.text()
+}
+
+func (e *Error) text() string {
+	var b strings.Builder
 	b.WriteString(e.Message)
 	for _, v := range e.Irritants {
-		fmt.Fprintf(&b, " %v", v)
+		b.WriteString(" " + v.String())
 	}
 	return b.String()
 }
@@ -116,3 +131,15 @@ func (e *Error) Unwrap() error { return e.Cause }
 
 // TypeName implements Object.
 func (*Error) TypeName() string { return "error" }
+
+// Holds implements Holder.
+func (e *Error) Holds(visit func(Value)) int64 {
+	for _, v := range e.Irritants {
+		visit(v)
+	}
+	return int64(e.size())
+}
+
+func (e *Error) size() int {
+	return int(unsafe.Sizeof(*e)) + len(e.Message) + len(e.Irritants)*ValueSize + len(e.Stack)*int(unsafe.Sizeof(Frame{}))
+}

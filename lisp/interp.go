@@ -2,44 +2,11 @@ package lisp
 
 import (
 	"context"
-	"errors"
 	"io"
 	"io/fs"
+	"sync"
+	"sync/atomic"
 )
-
-// Definitions is what an Environment is made from.
-type Definitions struct {
-	Builtins [][]Builtin
-	Rewrites []Rewrite
-	// Libraries holds *.scm files, each one define-library. Their exports are
-	// visible without an import.
-	Libraries fs.FS
-}
-
-// A Rewrite changes each literal call to a name before it is expanded, whether
-// the name is a local variable or a global one.
-type Rewrite struct {
-	Name string
-	// Fn is given the whole call and returns the call to expand in its place.
-	// A Builtin's value may stand in it for a procedure that cannot be shadowed.
-	Fn func(call Value) Value
-}
-
-// An Environment holds the standard names. It is immutable: make one for the
-// process and share it between goroutines.
-type Environment struct{}
-
-// NewEnvironment returns the core syntax and control procedures plus defs.
-func NewEnvironment(defs Definitions) *Environment { return &Environment{} }
-
-// An Entry describes a standard name, for help and completion.
-type Entry struct {
-	Name, Params, Doc string
-	Syntax            bool
-}
-
-// Entries describes every standard name, in order of name. It compiles nothing.
-func (env *Environment) Entries() []Entry { return nil }
 
 // Config is what a host lends to an interpreter. The zero Config lends nothing
 // and sets no limit.
@@ -59,44 +26,126 @@ type Config struct {
 
 // An Interp is one set of global variables. One goroutine may use it at a time.
 // Its methods may be called again by a builtin that it is running.
-type Interp struct{ config Config }
+type Interp struct {
+	thread  Thread
+	env     *Environment
+	config  Config
+	running bool
+	trimmed int // what had been allocated when the stack was last cleared
+
+	top           namespace
+	namesMu       sync.Mutex // guards namespaces while forks run
+	userLibraries map[string]*userLibrary
+	libraries     [][]Value // the variables of the standard libraries that have started
+	librariesMu   sync.Mutex
+	locals        atomic.Pointer[localState]
+	loadsLibrary  bool // it exists to expand a standard library, and holds env.loadMu
+
+	// Caches, emptied when they have more than maxCached entries.
+	lookedUp map[string]*lateGlobal
+	programs map[*Program][]Value
+
+	// Budgets that the threads of a run share.
+	stepsLeft      atomic.Int64
+	held           atomic.Int64
+	forksHold      atomic.Int64
+	forksAllocated atomic.Int64
+}
+
+const maxCached = 1 << 10
+
+func remember[K comparable, V any](cache *map[K]V, key K, value V) {
+	if *cache == nil || len(*cache) > maxCached {
+		*cache = map[K]V{}
+	}
+	(*cache)[key] = value
+}
 
 // NewInterp returns an interpreter that sees the standard names.
-func (env *Environment) NewInterp(config Config) *Interp { return &Interp{config} }
+func (env *Environment) NewInterp(config Config) *Interp {
+	in := &Interp{env: env, config: config}
+	t := &in.thread
+	t.in, t.ctx, t.measureAt = in, context.Background(), in.memoryLimit()
+	t.renewKey()
+	return in
+}
 
 // Config returns what the host lent. It must not be changed during a run.
 func (in *Interp) Config() *Config { return &in.config }
 
 // Define binds a global variable.
-func (in *Interp) Define(name string, v Value) {}
+func (in *Interp) Define(name string, v Value) {
+	id := Symbol(name)
+	if b, _ := in.top.names.Get(id); b.cell != nil && b.cell.owner == &in.top {
+		b.cell.value = v
+		return
+	}
+	in.thread.rebind(&in.top, id, binding{cell: &cell{value: v, name: name, owner: &in.top}})
+}
 
 // Names returns the global names that the script or the host has defined.
-func (in *Interp) Names() []string { return nil }
+func (in *Interp) Names() []string { return in.definedNames(&in.top) }
 
 // Do runs f on the interpreter's thread, under ctx and the limits, and returns
-// the error that it raises, as an *Error.
-func (in *Interp) Do(ctx context.Context, f func(t *Thread)) error { return errors.ErrUnsupported }
+// the error that it raises, as an *Error. Inside another run it shares that
+// run's budget of steps.
+func (in *Interp) Do(ctx context.Context, f func(t *Thread)) error {
+	t := &in.thread
+	outer, nested := t.ctx, in.running
+	if t.ctx = ctx; !nested {
+		in.begin()
+	}
+	err := t.Try(func() {
+		t.refuel()
+		f(t)
+	})
+	if t.ctx = outer; !nested {
+		if failed := in.end(err != nil); err == nil && failed != nil {
+			err = asError(failed)
+		}
+	}
+	return err
+}
+
+func (in *Interp) begin() {
+	t := &in.thread
+	if t.segment == nil {
+		t.initStack()
+	}
+	in.running, t.fuel = true, 0
+	if in.config.StepLimit > 0 {
+		in.stepsLeft.Store(in.config.StepLimit)
+	}
+}
+
+func (in *Interp) end(failed bool) error {
+	t := &in.thread
+	in.running, t.runes = false, runeIndexes{}
+	if in.held.Load() != 0 {
+		in.held.Store(0)
+	}
+	t.countForks()
+	if failed || t.allocated-in.trimmed > keptStackBytes {
+		in.trimmed, t.kept, t.pending = t.allocated, nil, nil
+		t.trimStack()
+	}
+	return t.unflushed.flush()
+}
 
 // Eval runs the forms of src one at a time and returns the last value.
-func (in *Interp) Eval(ctx context.Context, file, src string) (Value, error) {
-	return Nil, errors.ErrUnsupported
+func (in *Interp) Eval(ctx context.Context, file, src string) (v Value, err error) {
+	err = in.Do(ctx, func(t *Thread) { v = t.evalSource(file, src, &programScope) })
+	return v, err
 }
 
 // Run runs a compiled program and returns its last value.
-func (in *Interp) Run(ctx context.Context, p *Program) (Value, error) {
-	return Nil, errors.ErrUnsupported
+func (in *Interp) Run(ctx context.Context, p *Program) (v Value, err error) {
+	err = in.Do(ctx, func(t *Thread) { v = t.Run(p) })
+	return v, err
 }
 
 // Call calls a procedure.
-func (in *Interp) Call(ctx context.Context, proc Value, args ...Value) (Value, error) {
-	return Nil, errors.ErrUnsupported
-}
-
-// A Program is source text that has been read and expanded. It is immutable,
-// and any number of interpreters may run it at once.
-type Program struct{}
-
-// Compile checks and prepares src. It runs none of its code.
-func (env *Environment) Compile(file, src string) (*Program, error) {
-	return nil, errors.ErrUnsupported
+func (in *Interp) Call(ctx context.Context, proc Value, args ...Value) (v Value, err error) {
+	err = in.Do(ctx, func(t *Thread) { v = t.Call(proc, args...) })
+	return v, err
 }

@@ -1,5 +1,7 @@
 package lisp
 
+import "cmp"
+
 // A Node is an expression after macro expansion: one of *Const, *LocalRef,
 // *GlobalRef, *SetLocal, *SetGlobal, *If, *Or, *Lambda, *Seq, *Let, *Letrec
 // and *Call. Trees are immutable, and goroutines may share them.
@@ -10,6 +12,7 @@ package lisp
 // Forms such as guard and parameterize call builtins with Lambdas.
 type Node interface {
 	Position() Pos
+	at() *Pos
 }
 
 // At is the source position of a node.
@@ -18,16 +21,28 @@ type At struct{ Pos Pos }
 // Position implements Node.
 func (a *At) Position() Pos { return a.Pos }
 
+func (a *At) at() *Pos { return &a.Pos }
+
 // A Var is a local variable. Its address is its identity.
 type Var struct {
 	Name     string
 	Assigned bool // some set! changes it
+
+	captured bool // a closure holds it
+	early    bool // it may be used before it has a value
+	pending  bool // analysis has not reached its definition
+	uses     int
+	depth    int  // how many lambdas are around it, plus one
+	init     Node // what a Letrec binds it to, or the constant that a Let does
 }
 
 // A Global is a top-level variable of a program or a library. Thread.Global
 // gives its current value.
 type Global struct {
 	Name string
+
+	id  Value
+	top *scope
 }
 
 // Const is a literal. Its value may also be a builtin that a macro refers to.
@@ -83,6 +98,16 @@ type Lambda struct {
 	Rest   *Var // takes the list of further arguments; nil if there is none
 	Body   Node
 	Free   []*Var // the variables of enclosing scopes that Body uses
+
+	topLevel  bool // it is a top-level form made into a procedure
+	evaluates bool // it calls eval or load, which may redefine names while it runs
+}
+
+func (n *Lambda) title() string {
+	if n.topLevel {
+		return "top level"
+	}
+	return cmp.Or(n.Name, "lambda")
 }
 
 // Seq evaluates two or more expressions in order and gives the last value.
@@ -106,6 +131,8 @@ type Letrec struct {
 	Vars  []*Var
 	Inits []Node
 	Body  Node
+
+	loops bool // calls to the last variable can be jumps
 }
 
 // Call applies a procedure. Arguments are evaluated from left to right.

@@ -1,0 +1,229 @@
+package lisp
+
+import (
+	"fmt"
+	"strings"
+	"unsafe"
+)
+
+// maxArgs bounds the arguments of one call, through apply too.
+const maxArgs = anyArgs - 1
+
+// Call calls a procedure. It does not allocate or keep args.
+func (t *Thread) Call(proc Value, args ...Value) Value {
+	fp := t.push(proc, len(args))
+	for i, arg := range args {
+		*fp.at(int32(firstArg + i*ValueSize)) = arg
+	}
+	return t.invoke(fp, len(args))
+}
+
+// Call1 is a faster Call with one argument.
+func (t *Thread) Call1(proc, a Value) Value {
+	fp := t.push(proc, 1)
+	*fp.at(firstArg) = a
+	return t.invoke(fp, 1)
+}
+
+// Call2 is a faster Call with two arguments.
+func (t *Thread) Call2(proc, a, b Value) Value {
+	fp := t.push(proc, 2)
+	*fp.at(firstArg), *fp.at(firstArg + ValueSize) = a, b
+	return t.invoke(fp, 2)
+}
+
+// Apply is Call inside Try.
+func (t *Thread) Apply(proc Value, args ...Value) (v Value, err error) {
+	err = t.Try(func() { v = t.Call(proc, args...) })
+	return v, err
+}
+
+// push starts a frame for a call from Go, with room for argc arguments.
+func (t *Thread) push(proc Value, argc int) frame {
+	fp := t.top()
+	link := uint64(uintptr(fp.base)-uintptr(t.fp.base)) | linkFromGo
+	if uintptr(fp.base)+uintptr(firstArg+argc*ValueSize) > t.limit {
+		t.growStack(t.segment, frameBytes(argc))
+		fp, link = t.segment.start(), linkFromGo|linkNewSegment
+	}
+	*fp.at(0), *fp.at(linkReg) = proc, Value{unsafe.Pointer(t.pc), link}
+	return fp
+}
+
+func frameBytes(argc int) int32 {
+	if argc > maxArgs {
+		Fail("a call cannot have more than %d arguments", maxArgs)
+	}
+	return int32(firstArg + argc*ValueSize)
+}
+
+// invoke makes the call that push started, and takes its frame off again.
+func (t *Thread) invoke(fp frame, argc int) (v Value) {
+	pc, caller := t.pc, t.fp
+	before, own := t.allocated, t.allocated-t.mark
+	t.nesting++
+	if proc := *fp.at(0); t.nesting%nestingPerGoroutine == 0 {
+		v, fp = t.finishDeep(fp, argc)
+	} else if proc.is(KindClosure) && t.canEnter(proc.header(), uint64(argc), fp) {
+		t.fuel--
+		v = t.run(proc.header().next(), fp)
+	} else {
+		v, fp = t.finish(fp, argc)
+	}
+	t.nesting--
+	if fp.at(linkReg).bits&linkNewSegment != 0 {
+		t.enterSegment(t.segment.prev)
+	}
+	t.pc, t.fp, t.mark = pc, caller, t.allocated-own
+	if t.allocated-before >= keptResultBytes && t.collecting == t.nesting+1 {
+		t.kept = append(t.kept, v)
+	}
+	return v
+}
+
+// finish makes any call from Go. It also returns where the frame ended up.
+func (t *Thread) finish(fp frame, argc int) (Value, frame) {
+	header, fp := t.prepare(fp, argc)
+	if header == nil {
+		return *fp.at(0), fp
+	}
+	return t.run(header.next(), fp), fp
+}
+
+func (t *Thread) finishDeep(fp frame, argc int) (Value, frame) {
+	v := t.onNewGoroutine(func() (v Value) {
+		v, fp = t.finish(fp, argc)
+		return v
+	})
+	return v, fp
+}
+
+// slowCall makes the call at pc, which could not go straight into a closure.
+func (t *Thread) slowCall(pc *instr, fp frame, proc Value) (*instr, frame) {
+	t.pc, t.fp = pc, fp
+	if proc.isUnassigned() {
+		t.failUnbound(pc.cell())
+	}
+	callee := fp.shift(pc.a)
+	*callee.at(0), *callee.at(linkReg) = proc, Value{unsafe.Pointer(pc), uint64(pc.a)}
+	header, moved := t.prepare(callee, int(pc.b))
+	switch {
+	case header == nil && moved != callee:
+		return t.leaveSegment(pc, *moved.at(0))
+	case header == nil:
+		return pc.next(), fp
+	case moved == callee && (pc.op == opTailCall || pc.op == opTailCallGlobal):
+		*fp.at(0) = *callee.at(0)
+		copy(fp.slice(firstArg, int(header.a)), callee.slice(firstArg, int(header.a)))
+		return header.next(), fp
+	}
+	// A tail call that needed a new segment returns here, to the opReturn that
+	// follows it. It happens once, since there is room from then on.
+	return header.next(), moved
+}
+
+// prepare takes a frame that holds any procedure, a link and argc arguments.
+// For a closure it returns the code, and the frame made ready for it. For a
+// builtin it returns no code, and the frame with the result in register 0.
+func (t *Thread) prepare(fp frame, argc int) (*instr, frame) {
+	for {
+		t.Step(1)
+		proc := *fp.at(0)
+		if proc.is(KindClosure) {
+			return t.prepareClosure(fp, argc)
+		}
+		if !proc.is(KindBuiltin) {
+			panic(&Error{Message: "not a procedure:", Irritants: []Value{proc}, anonymous: true})
+		}
+		v := t.callBuiltin((*Builtin)(proc.ptr), fp, argc)
+		if v.ptr != unsafe.Pointer(&tags[kindSignal]) {
+			*fp.at(0) = v
+			return nil, fp
+		}
+		argc = len(t.pending) - 1
+		if bytes := frameBytes(argc); !t.fits(fp, bytes) {
+			fp = t.relocate(fp, 0, bytes)
+		}
+		*fp.at(0) = t.pending[0]
+		copy(fp.slice(firstArg, argc), t.pending[1:])
+		clear(t.pending)
+	}
+}
+
+func (t *Thread) prepareClosure(fp frame, argc int) (*instr, frame) {
+	header := t.currentHeader(*fp.at(0))
+	lambda := header.proto().lambda
+	fixed := len(lambda.Params)
+	if argc < fixed || argc > fixed && lambda.Rest == nil {
+		failArity(lambda, argc)
+	}
+	if !t.fits(fp, header.live) {
+		fp = t.relocate(fp, argc, max(header.live, frameBytes(argc)))
+	}
+	if lambda.Rest != nil {
+		t.allocInCall((argc - fixed) * PairSize)
+		*fp.at(frameBytes(fixed)) = List(fp.slice(firstArg, argc)[fixed:]...)
+	}
+	return header, fp
+}
+
+// callBuiltin runs b in the frame fp, where the stack shows it.
+func (t *Thread) callBuiltin(b *Builtin, fp frame, argc int) (v Value) {
+	pc, caller, link := t.pc, t.fp, fp.at(linkReg)
+	link.bits |= uint64(argc) << linkArgsShift
+	t.pc, t.fp, t.mark = &builtinPC, fp, t.allocated
+	switch args := fp.slice(firstArg, argc); {
+	case !b.Accepts(argc):
+		Fail("%s", arityMessage(int(b.minArgs), int(b.maxArgs), b.Params, argc))
+	case argc == 1 && b.Fn1 != nil:
+		v = b.Fn1(t, args[0])
+	case argc == 2 && b.Fn2 != nil:
+		v = b.Fn2(t, args[0], args[1])
+	case argc == 3 && b.Fn3 != nil:
+		v = b.Fn3(t, args[0], args[1], args[2])
+	default:
+		v = b.Fn(t, args)
+	}
+	if b.Effects&Unknown != 0 {
+		t.poll() // It may have taken any time.
+	}
+	link.bits = uint64(uint32(link.bits))
+	t.pc, t.fp = pc, caller
+	return v
+}
+
+// tailCall is the result of a builtin that ends by calling proc. The builtin
+// must have tailCalls set.
+func (t *Thread) tailCall(proc Value, args ...Value) Value {
+	t.pending = append(append(t.pending[:0], proc), args...)
+	return immediate(kindSignal, 0)
+}
+
+func failArity(lambda *Lambda, argc int) {
+	names := make([]string, len(lambda.Params))
+	for i, p := range lambda.Params {
+		names[i] = p.Name
+	}
+	most := len(names)
+	if lambda.Rest != nil {
+		names, most = append(names, lambda.Rest.Name, "..."), variadic
+	}
+	panic(&Error{Proc: lambda.title(), Message: arityMessage(len(lambda.Params), most, strings.Join(names, " "), argc)})
+}
+
+func arityMessage(least, most int, params string, argc int) string {
+	count, last := fmt.Sprint(least), most
+	switch {
+	case most == variadic:
+		count, last = "at least "+count, least
+	case most > least:
+		count += fmt.Sprint(" to ", most)
+	}
+	if count += " argument"; last != 1 {
+		count += "s"
+	}
+	if params != "" {
+		count += " (" + params + ")"
+	}
+	return fmt.Sprintf("expected %s, got %d", count, argc)
+}

@@ -1,0 +1,285 @@
+package lisp
+
+import "slices"
+
+// An expander turns the forms of one top-level form into trees.
+type expander struct {
+	t       *Thread
+	emit    func(statement)
+	pos     Pos // of the nearest form that has one
+	work    int // what macros have built
+	lambdas int // how many are around the form
+	ahead   *lookahead
+	shared  bool             // the trees are for many interpreters
+	assumes map[Value]*macro // see expandedForm; nil except in Compile
+}
+
+const (
+	// maxSyntaxDepth bounds how deep a tree is, and so the Go stack of
+	// everything that walks one.
+	maxSyntaxDepth = 10_000
+	// maxExpansion bounds the pairs that macros build for one top-level form,
+	// and each use of a macro counts as expansionWork of them.
+	maxExpansion  = 1 << 23
+	expansionWork = 16
+)
+
+// A macro is any keyword. Exactly one of its functions is set.
+type macro struct {
+	name, params, doc string
+	min, max          int // how many operands a special form takes
+
+	expression func(*use) Node
+	define     func(*use) []definition
+	splice     func(*use) []Form // stands for the forms that it returns
+	declare    func(*use)        // only at the top level
+	transform  func(*use) Value
+
+	definition Value  // what a script's macro holds on to
+	scope      *scope // where it was defined
+}
+
+// A use is one form that starts with a keyword.
+type use struct {
+	*expander
+	keyword *macro
+	form    Value
+	args    []Form // the operands, unless the keyword is a transformer
+	scope   *scope
+	at      At
+}
+
+func (x *expander) newUse(m *macro, form Value, s *scope) *use {
+	u := &use{expander: x, keyword: m, form: form, scope: s, at: At{x.pos}}
+	if m.transform == nil {
+		u.args = u.list(form.Cdr(), m.min, m.max)
+	}
+	return u
+}
+
+// enter goes down into a form, at pos if that is known. Its result is for leave.
+func (x *expander) enter(pos Pos) (outer Pos) {
+	outer = x.pos
+	if pos.IsValid() {
+		x.pos = pos
+	}
+	if x.t.syntaxDepth++; x.t.syntaxDepth > maxSyntaxDepth {
+		x.failAs("", "the program is nested too deeply, or a macro expands without end")
+	}
+	x.t.Step(1)
+	x.t.Alloc(nodeSize)
+	x.spend(1)
+	return outer
+}
+
+func (x *expander) leave(outer Pos) {
+	x.t.syntaxDepth--
+	x.pos = outer
+}
+
+// spend counts work that only a runaway macro has too much of.
+func (x *expander) spend(work int) {
+	x.t.Step(work / expansionWork)
+	if x.work += work; x.work > maxExpansion {
+		x.failAs("", "a macro expands without end, or to a form that is too large")
+	}
+	if limit := x.t.in.memoryLimit(); x.work*PairSize > max(limit, 1<<20) {
+		Check(ErrMemoryLimit)
+	}
+}
+
+func (x *expander) failAs(keyword, message string, irritants ...Value) {
+	panic(&Error{Pos: x.pos, Proc: keyword, Message: message, Irritants: irritants, anonymous: true})
+}
+
+func (u *use) fail(message string, irritants ...Value) {
+	u.failAs(u.keyword.name, message, irritants...)
+}
+
+func (u *use) badSyntax() {
+	u.fail("expected ("+u.keyword.name+" "+u.keyword.params+"), got", u.form)
+}
+
+// list returns the elements of a part of the form, checking how many there are.
+func (u *use) list(v Value, least, most int) []Form {
+	forms, ok := u.forms(v)
+	if !ok || len(forms) < least || len(forms) > most {
+		u.badSyntax()
+	}
+	return forms
+}
+
+func (x *expander) forms(v Value) ([]Form, bool) {
+	n, ok := v.ListLength()
+	if !ok {
+		return nil, false
+	}
+	x.spend(n / 4)
+	forms := make([]Form, n)
+	for i := range forms {
+		if forms[i] = (Form{v.Car(), v.Car().Pos()}); !forms[i].Pos.IsValid() {
+			forms[i].Pos = v.CarPos()
+		}
+		if v = v.Cdr(); !forms[i].Pos.IsValid() {
+			forms[i].Pos = x.pos
+		}
+	}
+	return forms, true
+}
+
+func (u *use) identifier(v Value) Value {
+	if !v.IsSymbol() {
+		u.fail("expected a name, got", v)
+	}
+	return v
+}
+
+// macro returns the keyword that id is in s, or nil.
+func (x *expander) macro(id Value, s *scope) *macro {
+	meaning := x.t.lookup(id, s)
+	m := x.t.macroOf(meaning)
+	if meaning.ns != &x.t.in.top {
+		return m
+	}
+	if _, ok := x.assumes[meaning.id]; !ok && x.assumes != nil {
+		x.assumes[meaning.id] = m
+	}
+	if m != nil && meaning.macro == nil && x.lambdas > 0 && x.ahead != nil && x.ahead.definesLater(meaning.id) {
+		return nil
+	}
+	return m
+}
+
+// expandHead rewrites form until it does not start with a transformer, and
+// returns the special form that it then starts with, if any.
+func (x *expander) expandHead(form Value, s *scope) (Value, *macro) {
+	for form.IsPair() && form.Car().IsSymbol() {
+		if pos := form.Pos(); pos.IsValid() {
+			x.pos = pos
+		}
+		m := x.macro(form.Car(), s)
+		if m == nil || m.transform == nil {
+			return form, m
+		}
+		x.spend(expansionWork)
+		form = m.transform(x.newUse(m, form, s))
+	}
+	return form, nil
+}
+
+func (x *expander) expr(f Form, s *scope) Node {
+	outer := x.enter(f.Pos)
+	form, m := x.expandHead(f.Datum, s)
+	n := x.expanded(form, m, s)
+	x.leave(outer)
+	return n
+}
+
+func (x *expander) exprs(forms []Form, s *scope) []Node {
+	nodes := make([]Node, len(forms))
+	for i, f := range forms {
+		nodes[i] = x.expr(f, s)
+	}
+	return nodes
+}
+
+// expanded is expr for the results of expandHead.
+func (x *expander) expanded(form Value, m *macro, s *scope) Node {
+	switch {
+	case m != nil && m.expression != nil:
+		return m.expression(x.newUse(m, form, s))
+	case m != nil && m.splice != nil:
+		return x.sequence(m.splice(x.newUse(m, form, s)), s)
+	case m != nil && m.declare != nil:
+		x.failAs(m.name, "is allowed only at the top level")
+	case m != nil:
+		x.failAs(m.name, "is allowed only at the top level or in a body, not as an expression")
+	case form.IsSymbol():
+		return x.variable(form, s)
+	case form.IsPair():
+		return x.application(form, s)
+	case form.IsEmpty():
+		x.failAs("", "() is not an expression; the empty list is '()")
+	}
+	return x.constant(x.literal(form))
+}
+
+func (x *expander) variable(id Value, s *scope) Node {
+	if v := x.t.lookup(id, s).local; v != nil {
+		return x.ref(v)
+	}
+	if x.macro(id, s) != nil {
+		x.failAs(id.SymbolName(), "is syntax, and cannot be used as a value")
+	}
+	return &GlobalRef{At{x.pos}, &Global{id.SymbolName(), id, s.outermost()}}
+}
+
+func (x *expander) application(form Value, s *scope) Node {
+	if head := form.Car(); head.IsSymbol() {
+		for _, r := range x.t.in.env.rewrites {
+			if _, ok := form.ListLength(); ok && r.Name == head.SymbolName() {
+				form = r.Fn(form)
+			}
+		}
+	}
+	forms, ok := x.forms(form)
+	if !ok {
+		x.failAs("", "a call must be a proper list:", form)
+	}
+	nodes := x.exprs(forms, s)
+	if l, ok := nodes[0].(*Lambda); ok && l.Rest == nil && len(l.Params) == len(nodes)-1 {
+		return &Let{At{x.pos}, l.Params, nodes[1:], l.Body}
+	}
+	return &Call{At{x.pos}, nodes[0], nodes[1:]}
+}
+
+// sequence expands the expressions of a begin, or of a clause. A definition
+// among them makes them a body.
+func (x *expander) sequence(forms []Form, s *scope) Node {
+	if slices.ContainsFunc(forms[:max(len(forms)-1, 0)], func(f Form) bool { return startsWith(f.Datum, "define") }) {
+		return x.body(forms, s)
+	}
+	return x.seq(x.exprs(forms, s))
+}
+
+// The methods below build nodes at the current position.
+
+func (x *expander) seq(nodes []Node) Node {
+	switch len(nodes) {
+	case 0:
+		return x.constant(Unspecified)
+	case 1:
+		return nodes[0]
+	}
+	return &Seq{At{x.pos}, nodes}
+}
+
+func (x *expander) constant(v Value) Node { return &Const{At{x.pos}, v} }
+
+func (x *expander) ref(v *Var) Node {
+	v.uses++
+	return &LocalRef{At{x.pos}, v}
+}
+
+func (x *expander) thunk(body Node) Node { return &Lambda{At: At{x.pos}, Body: body} }
+
+func (x *expander) branch(test, then, otherwise Node) Node {
+	return &If{At{x.pos}, test, then, otherwise}
+}
+
+// withTemp binds value to a variable that only body can refer to.
+func (x *expander) withTemp(value Node, body func(temp *Var) Node) Node {
+	temp := &Var{Name: "temp"}
+	return &Let{At{x.pos}, []*Var{temp}, []Node{value}, body(temp)}
+}
+
+// call calls a standard builtin, whatever the program has redefined.
+func (x *expander) call(name string, args ...Node) Node {
+	c := x.t.standardCell(name)
+	if c == nil || !c.constant {
+		x.failAs("", "this form needs the builtin "+name)
+	}
+	return &Call{At{x.pos}, x.constant(c.value), args}
+}
+
+func (x *expander) helper(name string, args ...Node) Node { return x.call(helperPrefix+name, args...) }

@@ -1,0 +1,48 @@
+package lisp
+
+// stepsPerPoll is how many steps a thread takes between looks at its context.
+const stepsPerPoll = 1 << 10
+
+// Step counts n steps of work and notices a cancellation. It is cheap enough
+// to call for each element of a list.
+func (t *Thread) Step(n int) {
+	if t.fuel -= n; t.fuel < 0 {
+		t.refuel()
+	}
+}
+
+// refuel pays for the steps that t owes and takes some more, from the budget
+// that it shares with its forks.
+func (t *Thread) refuel() {
+	t.poll()
+	if t.in.config.StepLimit <= 0 {
+		t.fuel = stepsPerPoll
+		return
+	}
+	for {
+		left := t.in.stepsLeft.Load()
+		if take := min(left, int64(stepsPerPoll-t.fuel)); t.in.stepsLeft.CompareAndSwap(left, left-take) {
+			t.fuel += int(take)
+			break
+		}
+	}
+	if t.fuel < 0 {
+		Check(ErrStepLimit)
+	}
+}
+
+func (t *Thread) returnFuel() {
+	if t.fuel > 0 && t.in.config.StepLimit > 0 {
+		t.in.stepsLeft.Add(int64(t.fuel))
+	}
+}
+
+// poll raises an error if the run has been cancelled.
+func (t *Thread) poll() {
+	Check(t.ctx.Err())
+	for w := t; w.parent != nil; w = w.parent {
+		if w.stopped.Load() {
+			Check(ErrStopped)
+		}
+	}
+}

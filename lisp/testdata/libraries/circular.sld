@@ -1,0 +1,2 @@
+(define-library (libraries circular)
+  (import (libraries circular)))

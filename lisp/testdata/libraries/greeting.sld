@@ -1,0 +1,5 @@
+(define-library (libraries greeting)
+  (export greet)
+  (import (scheme base))
+  (include "prefix.scm")
+  (begin (define (greet name) (string-append prefix name))))

@@ -1,3 +1,0 @@
-(define-library (memlisp control)
-  (export)
-  (begin))
