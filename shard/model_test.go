@@ -1,0 +1,502 @@
+package shard
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+)
+
+var seeds = flag.Int("seeds", 150, "the number of random histories for TestRandomStatements")
+
+var tableName = Name{"shop", "t"}
+
+// A memoryJournal keeps the commits since the last image.
+type memoryJournal struct{ commits []*Commit }
+
+func (j *memoryJournal) Append(_ context.Context, c *Commit) (func() error, error) {
+	j.commits = append(j.commits, c)
+	return func() error { return nil }, nil
+}
+
+// A history runs random statements on a table and on its model.
+type history struct {
+	*testing.T
+	r       *rand.Rand
+	options Options
+	batch   int // the most rows in a write
+	counts  map[string]int
+
+	db      *DB
+	tx      *Txn
+	model   model
+	values  map[string]func(int) Cell // by column name
+	serial  int
+	past    []pastVersion
+	journal *memoryJournal
+	image   TableImage
+}
+
+type pastVersion struct {
+	table *Table
+	model model
+}
+
+// TestRandomStatements checks that every way of reading a table agrees with a
+// plain list of rows, now and in old snapshots, whatever the configuration.
+func TestRandomStatements(t *testing.T) {
+	counts := map[string]int{}
+	for seed := range *seeds {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			r := rand.New(rand.NewPCG(uint64(seed), 7))
+			h := &history{T: t, r: r, counts: counts, values: map[string]func(int) Cell{}}
+			h.options.ShardRows = []int{1, 2, 7, 64, 64, 300, 1000, 0}[r.IntN(8)]
+			h.options.IndexBytes = []int64{0, 0, 1000, -1}[r.IntN(4)]
+			h.batch = min(max(h.options.ShardRows, 12), 200)
+			h.run()
+		})
+	}
+	for _, event := range []string{"refused", "key", "index", "ordered", "pruned", "restart"} {
+		if counts[event] < *seeds/4 && !t.Failed() && counts["histories"] == *seeds {
+			t.Errorf("%q happened only %d times", event, counts[event])
+		}
+	}
+}
+
+func (h *history) must(err error) {
+	if err != nil {
+		h.Helper()
+		h.Fatal(err)
+	}
+}
+
+func (h *history) table() *Table { return h.tx.Snapshot().Table(tableName) }
+
+func (h *history) begin() {
+	var err error
+	h.tx, err = h.db.Begin(h.Context())
+	h.must(err)
+}
+
+func (h *history) newColumn() ColumnDef {
+	h.serial++
+	def := ColumnDef{Name: fmt.Sprint("c", h.serial), Type: []Type{Int, Int, Float, String, Bool, Any}[h.r.IntN(6)]}
+	h.values[def.Name] = randomValues(h.r, def.Type)
+	return def
+}
+
+// newKey returns a key column whose values mostly ascend, or often collide.
+func (h *history) newKey() ColumnDef {
+	def := h.newColumn()
+	def.Key, def.Type = true, []Type{Int, Int, Float, String}[h.r.IntN(4)]
+	var next int64
+	spread, wild := []int64{20, 3000, 1 << 40}[h.r.IntN(3)], []float64{0, 0.002, 1}[h.r.IntN(3)]
+	h.values[def.Name] = func(int) Cell {
+		next += 1 + h.r.Int64N(50)/49
+		k := next
+		if h.r.Float64() < wild {
+			k = h.r.Int64N(spread)
+		}
+		return map[Type]Cell{Int: IntCell(k), Float: FloatCell(float64(k) / 4), String: StringCell(fmt.Sprintf("key %08d", k))}[def.Type]
+	}
+	return def
+}
+
+func (h *history) run() {
+	h.counts["histories"]++
+	h.model.defs = []ColumnDef{h.newColumn(), h.newColumn(), h.newColumn()}
+	h.model.defs[2].NotNull = h.r.IntN(8) == 0
+	for range []int{0, 1, 1, 2}[h.r.IntN(4)] {
+		h.model.defs = slices.Insert(h.model.defs, h.r.IntN(3), h.newKey())
+	}
+	h.db = NewDB(h.options)
+	h.begin()
+	_, err := h.tx.CreateTable(tableName, h.model.defs)
+	h.must(err)
+	h.must(h.tx.Commit())
+	h.checkpoint()
+	for range 30 {
+		h.begin()
+		before := h.model.clone()
+		for range 1 + h.r.IntN(4) {
+			h.statement(0)
+			h.check(h.table(), &h.model)
+		}
+		if h.r.IntN(6) == 0 {
+			h.tx.Rollback()
+			h.model = before
+		} else {
+			h.must(h.tx.Commit())
+		}
+		old := h.past[h.r.IntN(len(h.past))]
+		h.check(old.table, &old.model)
+		if n := h.r.IntN(16); n == 0 {
+			h.checkpoint()
+		} else if n == 1 {
+			h.restart()
+		}
+		h.check(h.db.Snapshot().Table(tableName), &h.model)
+	}
+}
+
+func (h *history) checkpoint() {
+	var err error
+	h.image, err = h.db.Snapshot().Table(tableName).Image()
+	h.must(err)
+	h.journal = new(memoryJournal)
+	h.db.SetJournal(h.journal)
+}
+
+// restart restores the last image, with columns that load lazily, and replays the journal.
+func (h *history) restart() {
+	h.counts["restart"]++
+	image, version := h.image, h.db.Snapshot().Table(tableName).Version()
+	image.Shards = slices.Clone(image.Shards)
+	for i := range image.Shards {
+		s := &image.Shards[i]
+		s.Columns = slices.Clone(s.Columns)
+		for k, source := range s.Columns {
+			s.Columns[k] = LazySource(source.typ, s.Rows, *source.Stats(), source.Column)
+		}
+	}
+	var err error
+	h.db, err = Restore(h.options, image.Version, []TableImage{image})
+	h.must(err)
+	for _, c := range h.journal.commits {
+		h.must(h.db.Replay(c.Changes))
+	}
+	h.db.SetJournal(h.journal)
+	if got := h.db.Snapshot().Table(tableName).Version(); got != version {
+		h.Fatalf("version %d came back as %d", version, got)
+	}
+}
+
+// statement runs a random write, which must fail just if it breaks a rule.
+func (h *history) statement(depth int) {
+	start, before := h.tx.Savepoint(), h.model.clone()
+	var err error
+	switch n := h.r.IntN(40); {
+	case n < 14:
+		err = h.insert()
+	case n < 19 && h.model.keyed():
+		err = h.upsert()
+	case n < 37 || depth > 0:
+		h.scan(depth)
+	default:
+		h.alter()
+	}
+	if err == nil {
+		err = h.tx.Release(start)
+	}
+	if valid := h.model.valid(); valid != (err == nil) {
+		h.Fatalf("the model is valid: %v, but the error is %v", valid, err)
+	}
+	if err != nil {
+		h.counts["refused"]++
+		h.model = before
+	}
+	h.past = append(h.past, pastVersion{h.table(), h.model.clone()})
+	if h.r.IntN(10) == 0 {
+		h.tx.RollbackTo(start)
+		h.model = before
+	}
+}
+
+func (h *history) size() int { return 1 + h.r.IntN([]int{1, 4, h.batch}[h.r.IntN(3)]) }
+
+// someValues picks columns, with the required ones if asked, and n values for each.
+func (h *history) someValues(n int, required bool) (columns []int, values []Vector) {
+	for _, column := range h.r.Perm(len(h.model.defs)) {
+		def := h.model.defs[column]
+		if required && (def.required() || h.r.IntN(6) > 0) || columns == nil || h.r.IntN(6) == 0 {
+			columns, values = append(columns, column), append(values, vectorOf(def.Type, n, h.values[def.Name]))
+		}
+	}
+	return columns, values
+}
+
+func (h *history) addRow(columns []int, values []Vector, place int) {
+	h.serial++
+	h.model.rows = append(h.model.rows, modelRow{h.serial, make([]Cell, len(h.model.defs))})
+	h.model.set(len(h.model.rows)-1, columns, values, place)
+}
+
+func (h *history) insert() error {
+	n := h.size()
+	columns, values := h.someValues(n, true)
+	for place := range n {
+		h.addRow(columns, values, place)
+	}
+	if len(columns) < len(h.model.defs) || h.r.IntN(3) > 0 {
+		return h.tx.Insert(h.table(), columns, values)
+	}
+	whole := make([]Vector, len(values))
+	for i, column := range columns {
+		whole[column] = values[i]
+	}
+	return h.tx.Append(h.table(), EncodeShards(whole, 1+h.r.IntN(2*h.batch)))
+}
+
+func (h *history) upsert() error {
+	n := h.size()
+	columns, values := h.someValues(n, true)
+	for place := range n {
+		if rows := h.model.rows; len(rows) > 0 && h.r.IntN(2) == 0 {
+			known := rows[h.r.IntN(len(rows))]
+			for i, column := range columns {
+				if h.model.defs[column].Key {
+					values[i].Set(place, known.cells[column])
+				}
+			}
+		}
+		for i, column := range columns {
+			if def := h.model.defs[column]; def.NotNull && values[i].Nils.Has(place) {
+				values[i].Set(place, Cell{Type: def.Type})
+			}
+		}
+		h.addRow(columns, values, place)
+		last := len(h.model.rows) - 1
+		if i := slices.IndexFunc(h.model.rows, func(row modelRow) bool { return h.model.compareKeys(row, h.model.rows[last]) == 0 }); i < last {
+			// The key keeps its spelling, which for a float may differ in the sign of zero.
+			h.model.rows = h.model.rows[:last]
+			h.model.set(i, columns, values, place)
+		}
+	}
+	return h.tx.Upsert(h.table(), columns, values)
+}
+
+// scan updates and deletes rows of a snapshot, while nested statements move them.
+func (h *history) scan(depth int) {
+	t, old := h.table(), h.model.clone()
+	if depth == 0 && h.r.IntN(3) == 0 {
+		h.statement(depth + 1)
+	}
+	// Many single writes make chains of patches; a few large ones make sets.
+	writes, share := 1+h.r.IntN(3), []float64{0.02, 0.3, 0.9}[h.r.IntN(3)]
+	if h.r.IntN(3) == 0 {
+		writes, share = h.r.IntN(60), 0
+	}
+	for ; writes > 0 && t.Len() > 0; writes-- {
+		chosen, first := h.r.IntN(t.NumShards()), 0
+		for i := range chosen {
+			first += t.Shard(i).Live()
+		}
+		s := t.Shard(chosen)
+		var rows []uint16
+		var places []int // in the present model, or -1
+		one := h.r.IntN(s.Live())
+		for i, row := range s.liveRows() {
+			if i == one || h.r.Float64() < share {
+				rows = append(rows, row)
+				places = append(places, slices.IndexFunc(h.model.rows, func(r modelRow) bool { return r.id == old.rows[first+i].id }))
+			}
+		}
+		h.write(t, s, rows, places)
+	}
+}
+
+func (h *history) write(t *Table, s *Shard, rows []uint16, places []int) {
+	var count int
+	var err error
+	if h.r.IntN(4) == 0 {
+		count, err = h.tx.Delete(t, s, rows)
+		for _, place := range slices.Backward(places) {
+			if place >= 0 {
+				h.model.rows = slices.Delete(h.model.rows, place, place+1)
+			}
+		}
+	} else {
+		columns, values := h.someValues(len(rows), false)
+		if i := slices.IndexFunc(columns, func(column int) bool { return h.model.defs[column].Key }); i >= 0 && h.r.IntN(8) > 0 {
+			return
+		}
+		count, err = h.tx.Update(t, s, rows, columns, values)
+		for i, place := range places {
+			if place >= 0 {
+				h.model.set(place, columns, values, i)
+			}
+		}
+	}
+	h.must(err)
+	if want := len(slices.DeleteFunc(places, func(place int) bool { return place < 0 })); count != want {
+		h.Fatalf("%d rows were written, want %d", count, want)
+	}
+}
+
+func (h *history) alter() {
+	m, column := &h.model, h.r.IntN(len(h.model.defs))
+	switch n := h.r.IntN(6); {
+	case n == 0:
+		def := h.newColumn()
+		h.must(h.tx.AddColumn(h.table(), def))
+		m.defs = append(m.defs, def)
+		for i := range m.rows {
+			m.rows[i].cells = append(slices.Clip(m.rows[i].cells), Cell{})
+		}
+	case n == 1 && !m.defs[column].Key && len(m.defs) > 2:
+		h.must(h.tx.DropColumn(h.table(), column))
+		m.defs = slices.Delete(m.defs, column, column+1)
+		for i := range m.rows {
+			m.rows[i].cells = slices.Delete(slices.Clone(m.rows[i].cells), column, column+1)
+		}
+	case n == 2:
+		name := m.defs[column].Name + "x"
+		h.must(h.tx.RenameColumn(h.table(), column, name))
+		h.values[name], m.defs[column].Name = h.values[m.defs[column].Name], name
+	default:
+		columns := h.r.Perm(len(m.defs))[:1+h.r.IntN(2)]
+		if !slices.ContainsFunc(columns, func(column int) bool { return m.defs[column].Type == Any }) {
+			h.must(h.tx.CreateIndex(h.table(), columns))
+		}
+	}
+}
+
+// check compares a version of the table with its model.
+func (h *history) check(t *Table, m *model) {
+	if t.Len() != len(m.rows) || !slices.Equal(t.Columns(), m.defs) {
+		h.Fatalf("%d rows of %v, want %d of %v", t.Len(), t.Columns(), len(m.rows), m.defs)
+	}
+	places := map[Position]int{}
+	for _, s := range t.Shards() {
+		rows, first := s.liveRows(), len(places)
+		for _, row := range rows {
+			places[Position{s, int(row)}] = len(places)
+		}
+		if got, row, ok := t.Locate(s.Ordinal(int(rows[0]))); !ok || got != s || row != int(rows[0]) {
+			h.Fatalf("ordinal %d is not found", s.Ordinal(int(rows[0])))
+		}
+		// Reading loads and folds, so some columns are left for the next write to find untouched.
+		if column := h.r.IntN(2 * len(m.defs)); column < len(m.defs) {
+			h.checkValues(s, column, rows, m.rows[first:])
+		}
+	}
+	for range 2 {
+		c := h.condition(m, 2)
+		for range 1 + h.r.IntN(2)*scansPerIndex {
+			h.checkSelect(t, m, &c, places)
+		}
+		h.checkOrdered(t, m, &c, places)
+	}
+	h.checkOrdered(t, m, new(Condition), places)
+}
+
+func (h *history) checkValues(s *Shard, column int, rows []uint16, want []modelRow) {
+	got, err := s.Gather(column, rows, new(Scratch))
+	h.must(err)
+	if h.r.IntN(4) == 0 {
+		c, err := s.Column(column)
+		h.must(err)
+		all := c.Decode(0, s.Len(), new(Scratch))
+		checkStats(h.T, c.Stats(), &all)
+		checkCodes(h.T, c)
+		got = c.Gather(rows, new(Scratch))
+	}
+	for i, row := range rows {
+		one, err := s.Get(column, int(row))
+		h.must(err)
+		if cell := want[i].cells[column]; !one.Identical(cell) || !got.Get(i).Identical(cell) {
+			h.Fatalf("column %d has %v and %v, want %v", column, one, got.Get(i), cell)
+		}
+	}
+}
+
+func (h *history) condition(m *model, depth int) Condition {
+	var known []Cell
+	if len(m.rows) > 0 {
+		known = m.rows[h.r.IntN(len(m.rows))].cells
+	}
+	column := h.r.IntN(len(m.defs))
+	value := func() Cell {
+		if len(m.rows) > 0 {
+			if c := m.rows[h.r.IntN(len(m.rows))].cells[column]; !c.IsNil() && !c.IsNaN() {
+				return c
+			}
+		}
+		return Cell{Type: m.defs[column].Type}
+	}
+	c := Condition{Op: Op(h.r.IntN(int(NotNil) + 1)), Column: column}
+	switch {
+	case h.r.IntN(4) == 0 && known != nil:
+		c.Op = And
+		for column, cell := range known {
+			if (m.defs[column].Key || h.r.IntN(3) == 0) && !cell.IsNil() && !cell.IsNaN() {
+				c.Terms = append(c.Terms, Equal(column, cell))
+			}
+		}
+	case h.r.IntN(4) == 0:
+		return Equal(column, value())
+	case c.Op == And || c.Op == Or:
+		for range h.r.IntN(2*depth + 1) {
+			c.Terms = append(c.Terms, h.condition(m, depth-1))
+		}
+	case c.Op == InSet:
+		for range h.r.IntN(4) {
+			c.Values = append(c.Values, value())
+		}
+	case c.Op == InRange:
+		c.Low, c.High = []Cell{value(), value(), {}}[h.r.IntN(3)], []Cell{value(), value(), {}}[h.r.IntN(3)]
+		c.LowOpen, c.HighOpen = h.r.IntN(2) == 0, h.r.IntN(2) == 0
+	}
+	return c
+}
+
+func (h *history) checkSelect(t *Table, m *model, c *Condition, places map[Position]int) {
+	var sel Selection
+	h.must(t.Select(h.Context(), c, &sel))
+	var got []int
+	for _, candidate := range sel.Candidates {
+		rows := candidate.Rows
+		if rows == nil {
+			rows = candidate.Shard.liveRows()
+		}
+		for _, row := range rows {
+			place, live := places[Position{candidate.Shard, int(row)}]
+			if !live {
+				h.Fatalf("index %q offers a deleted row", sel.Index)
+			}
+			if meets(c, m.rows[place].cells) {
+				got = append(got, place)
+			}
+		}
+	}
+	if want := m.matching(c); !slices.Equal(got, want) {
+		h.Fatalf("%+v by index %q finds %v, want %v", c, sel.Index, got, want)
+	}
+	t.Observe(c, &sel, len(got))
+	switch {
+	case strings.HasPrefix(sel.Index, "key"):
+		h.counts["key"]++
+	case sel.Index != "":
+		h.counts["index"]++
+	case sel.Pruned > 0:
+		h.counts["pruned"]++
+	}
+}
+
+func (h *history) checkOrdered(t *Table, m *model, c *Condition, places map[Position]int) {
+	column, descending := h.r.IntN(len(m.defs)), h.r.IntN(2) == 0
+	o := t.Ordered(h.Context(), c, column, descending)
+	if o == nil {
+		return
+	}
+	h.counts["ordered"]++
+	var got []int
+	for p, ok := o.Next(); ok; p, ok = o.Next() {
+		place, live := places[p]
+		if !live {
+			h.Fatalf("index %s offers a deleted row", o.Index)
+		}
+		if meets(c, m.rows[place].cells) {
+			got = append(got, place)
+		}
+	}
+	h.must(o.Err())
+	want := m.matching(c)
+	m.sortPlaces(want, column, descending)
+	if !slices.Equal(got, want) {
+		h.Fatalf("%+v by column %d (descending: %v) of index %s gives %v, want %v", c, column, descending, o.Index, got, want)
+	}
+}
