@@ -94,7 +94,7 @@ func (tx *Txn) insert(t *Table, columns []int, values []Vector) error {
 	if values[0].Len() == 0 {
 		return nil
 	}
-	indexed, err := tx.expectKeys(t, keys, values[0].Len())
+	indexed, err := tx.expectKeys(t, keys, 0, values[0].Len())
 	if err == nil {
 		err = t.insertRows(columns, values)
 	}
@@ -153,7 +153,7 @@ func (tx *Txn) appendChecked(t *Table, s *Shard, done, left int) error {
 		}
 	}
 	first := t.next
-	indexed, err := tx.expectKeys(t, keys, left)
+	indexed, err := tx.expectKeys(t, keys, done, left)
 	if err != nil {
 		return err
 	}
@@ -164,9 +164,10 @@ func (tx *Txn) appendChecked(t *Table, s *Shard, done, left int) error {
 	return nil
 }
 
-// expectKeys readies t for up to count new rows, which start with the given
-// keys, and reports whether these have to be entered in its key index.
-func (tx *Txn) expectKeys(t *Table, keys []*Vector, count int) (bool, error) {
+// expectKeys readies t for count new rows, which start with the given keys and
+// follow done rows of their statement. It reports whether the keys have to be
+// entered in the key index.
+func (tx *Txn) expectKeys(t *Table, keys []*Vector, done, count int) (bool, error) {
 	if t.def.key == nil {
 		return false, nil
 	}
@@ -178,6 +179,18 @@ func (tx *Txn) expectKeys(t *Table, keys []*Vector, count int) (bool, error) {
 	if tx.replaying {
 		t.forgetKeys()
 		return false, nil
+	}
+	if count == 1 {
+		// Refusing a row before it is added spares the next insert a copy of the
+		// tail, and a table with ascending keys an index that is then thrown away.
+		var few [4]Cell
+		var room [1]Position
+		key := rowOf(keys, 0, few[:0])
+		if found, err := t.findKey(key, room[:0]); err != nil {
+			return false, err
+		} else if len(found) > 0 {
+			return false, inRow(done, t.repeatedKey(key))
+		}
 	}
 	return true, t.prepareKeys(count)
 }
