@@ -12,8 +12,11 @@ import "github.com/memlisp/memlisp/lisp"
 func Builtins() [][]lisp.Builtin {
 	return [][]lisp.Builtin{
 		// One topic a line, in alphabetical order.
+		helpBuiltins,
 		insertBuiltins,
+		resultRowBuiltins,
 		schemaBuiltins,
+		showBuiltins,
 		tableBuiltins,
 		transactionBuiltins,
 	}

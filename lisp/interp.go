@@ -73,6 +73,9 @@ func (env *Environment) NewInterp(config Config) *Interp {
 // Config returns what the host lent. It must not be changed during a run.
 func (in *Interp) Config() *Config { return &in.config }
 
+// Environment returns the standard names that in sees.
+func (in *Interp) Environment() *Environment { return in.env }
+
 // Define binds a global variable.
 func (in *Interp) Define(name string, v Value) {
 	id := Symbol(name)

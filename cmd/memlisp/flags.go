@@ -1,0 +1,73 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"io"
+	"math"
+
+	"github.com/pbnjay/memory"
+)
+
+const usage = `Usage:
+  memlisp [flags]                      the REPL on a terminal; otherwise runs standard input
+  memlisp [flags] script.scm [arg ...] runs a script
+  memlisp [flags] -e forms [arg ...]   runs the forms and prints the last value
+
+Flags:
+  -db dir      keep tables in dir; without it they live in memory
+  -read-only   refuse every change to the database
+  -no-sync     do not wait for the disk; a power loss may take the last commits
+  -memory MiB  the most that the program may hold (default: half of the machine's memory)
+`
+
+// settings is what the command line says.
+type settings struct {
+	forms            *string
+	args             []string
+	dir              string
+	readOnly, noSync bool
+	memoryMiB        uint64
+}
+
+func parseFlags(args []string) (settings, error) {
+	var s settings
+	flags := flag.NewFlagSet("memlisp", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.Func("e", "", func(forms string) error {
+		if s.forms != nil {
+			forms = *s.forms + "\n" + forms
+		}
+		s.forms = &forms
+		return nil
+	})
+	flags.Func("db", "", func(dir string) error {
+		if s.dir = dir; dir == "" { // an unset shell variable must not mean that nothing is saved
+			return errors.New("the directory has no name")
+		}
+		return nil
+	})
+	flags.BoolVar(&s.readOnly, "read-only", false, "")
+	flags.BoolVar(&s.noSync, "no-sync", false, "")
+	flags.Uint64Var(&s.memoryMiB, "memory", 0, "")
+	err := flags.Parse(args)
+	s.args = flags.Args()
+	return s, err
+}
+
+// commandLine starts with the name of the script, or else of the command.
+func (s settings) commandLine() []string {
+	if s.forms == nil && len(s.args) > 0 {
+		return s.args
+	}
+	return append([]string{"memlisp"}, s.args...)
+}
+
+// memoryLimit makes a runaway program end in an error, before the operating
+// system kills it. The limit holds only within a factor of two.
+func (s settings) memoryLimit() int64 {
+	if s.memoryMiB > 0 {
+		return int64(min(s.memoryMiB, math.MaxInt64>>22)) << 20
+	}
+	return int64(memory.TotalMemory() / 2)
+}

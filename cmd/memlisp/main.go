@@ -1,0 +1,162 @@
+// Memlisp runs Scheme programs over a column store.
+//
+// Usage:
+//
+//	memlisp [flags]                     the REPL on a terminal; otherwise runs standard input
+//	memlisp [flags] script.scm [arg …]  runs a script
+//	memlisp [flags] -e forms [arg …]    runs the forms and prints the last value
+//
+// It exits with 0, with 1 after an uncaught error and with 2 for wrong usage.
+// The flags and the REPL are described in docs/command.md.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+
+	"github.com/memlisp/memlisp"
+)
+
+const (
+	exitError       = 1
+	exitUsage       = 2
+	exitInterrupted = 130 // as a shell reports SIGINT
+)
+
+var errInterrupted = errors.New("interrupted")
+
+func main() { os.Exit(run(os.Args[1:])) }
+
+func run(args []string) int {
+	settings, err := parseFlags(args)
+	if errors.Is(err, flag.ErrHelp) {
+		fmt.Print(usage)
+		return 0
+	}
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "memlisp: %v\n%s", err, usage)
+		return exitUsage
+	}
+	console := newConsole()
+	err = settings.run(console)
+	if flushErr := console.Flush(); flushErr != nil && exitCode(err) == 0 {
+		err = flushErr
+	}
+	if err != nil && !isExit(err) {
+		console.report(err)
+	}
+	return exitCode(err)
+}
+
+func (s settings) run(console *console) (err error) {
+	interactive := s.forms == nil && len(s.args) == 0 && console.interactive()
+	var name, src string
+	if !interactive {
+		if name, src, err = s.source(); err != nil {
+			return err
+		}
+	}
+	db, err := memlisp.Open(s.dir, s.openOptions(console)...)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if closeErr := db.Close(); closeErr != nil && isExit(err) {
+			err = closeErr
+		} else {
+			err = errors.Join(err, closeErr)
+		}
+	}()
+	in := db.NewInterp(s.interpOptions(console)...)
+	if interactive {
+		return runREPL(db, in, console)
+	}
+	return interruptibly(func(ctx context.Context) error {
+		v, err := in.EvalNamed(ctx, name, src)
+		if err != nil || s.forms == nil {
+			return err
+		}
+		return in.Print(ctx, v)
+	})
+}
+
+// source returns the program to run and its name for errors.
+func (s settings) source() (name, src string, err error) {
+	var text []byte
+	switch {
+	case s.forms != nil:
+		return "-e", *s.forms, nil
+	case len(s.args) == 0 || s.args[0] == "-":
+		name = "stdin"
+		text, err = io.ReadAll(os.Stdin)
+	default:
+		name = s.args[0]
+		text, err = os.ReadFile(name)
+	}
+	return name, string(text), err
+}
+
+func (s settings) openOptions(console *console) []memlisp.OpenOption {
+	options := []memlisp.OpenOption{memlisp.WithRecoveryNotices(console.notice)}
+	if s.noSync {
+		options = append(options, memlisp.WithNoSync())
+	}
+	return options
+}
+
+// interpOptions lends the interpreter everything.
+func (s settings) interpOptions(console *console) []memlisp.Option {
+	options := []memlisp.Option{
+		memlisp.WithStdin(console),
+		memlisp.WithStdout(console),
+		memlisp.WithStderr(errorStream{console}),
+		memlisp.WithNotices(console.notice),
+		memlisp.WithOSFiles(),
+		memlisp.WithEnv(os.Environ()),
+		memlisp.WithArgs(s.commandLine()...),
+		memlisp.WithExit(),
+		memlisp.WithMemoryLimit(s.memoryLimit()),
+	}
+	if s.readOnly {
+		options = append(options, memlisp.WithReadOnly())
+	}
+	if console.out.terminal {
+		options = append(options, memlisp.WithTerminal(terminalWidth, console.out.Color))
+	}
+	return options
+}
+
+// interruptibly runs f with a context that the first Ctrl-C cancels. A second
+// one ends the process, in case f is blocked in the operating system.
+func interruptibly(f func(ctx context.Context) error) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	defer context.AfterFunc(ctx, stop)()
+	err := f(ctx)
+	if err != nil && ctx.Err() != nil {
+		return errInterrupted
+	}
+	return err
+}
+
+func isExit(err error) bool {
+	_, ok := errors.AsType[*memlisp.ExitError](err)
+	return ok
+}
+
+func exitCode(err error) int {
+	switch exit, ok := errors.AsType[*memlisp.ExitError](err); {
+	case ok:
+		return exit.Code
+	case errors.Is(err, errInterrupted):
+		return exitInterrupted
+	case err != nil:
+		return exitError
+	}
+	return 0
+}

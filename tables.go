@@ -1,0 +1,145 @@
+package memlisp
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"slices"
+	"sync"
+
+	"github.com/memlisp/memlisp/builtins"
+	"github.com/memlisp/memlisp/internal/bind"
+	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/shard"
+)
+
+// Insert adds rows, which are structs or pointers to them, to a table: all or
+// none. Each field needs a column, and other columns are nil. If the table does
+// not exist, it is created with a column for each field. An empty schema is "main".
+//
+// With the context that a host function was given, it joins the transaction of
+// the script that called. With any other, it waits for that to end.
+func Insert[T any](ctx context.Context, db *DB, schema, table string, rows []T) error {
+	return write(ctx, db, schema, table, rows, false)
+}
+
+// Upsert is like Insert, but a row whose key is in the table already has its
+// fields stored there. The key is the fields tagged as in `lisp:"id,key"`.
+func Upsert[T any](ctx context.Context, db *DB, schema, table string, rows []T) error {
+	return write(ctx, db, schema, table, rows, true)
+}
+
+func write[T any](ctx context.Context, db *DB, schema, name string, rows []T, upsert bool) error {
+	return builtins.Write(ctx, db.tables, func(tx *shard.Txn) error {
+		return convert(ctx, func(t *lisp.Thread) {
+			fields := bind.RowFields[T]()
+			m := mapFields(tableFor(tx, shard.Name{Schema: cmp.Or(schema, builtins.DefaultSchema), Table: name}, fields), fields)
+			values := bind.Vectors(t, m, rows)
+			if upsert {
+				checkKey(m)
+				lisp.Check(tx.Upsert(m.Table, m.Columns, values))
+			} else {
+				lisp.Check(tx.Insert(m.Table, m.Columns, values))
+			}
+		})
+	})
+}
+
+func tableFor(tx *shard.Txn, name shard.Name, fields []bind.Field) *shard.Table {
+	if table := tx.Snapshot().Table(name); table != nil {
+		return table
+	}
+	table, err := tx.CreateTable(name, bind.ColumnDefs(fields))
+	lisp.Check(err)
+	return table
+}
+
+func mapFields(table *shard.Table, fields []bind.Field) bind.Mapping {
+	columns := make([]int, len(fields))
+	for i := range fields {
+		columns[i] = builtins.ColumnOf(table, lisp.String(fields[i].Name))
+	}
+	return bind.Mapping{Table: table, Fields: fields, Columns: columns}
+}
+
+// checkKey keeps an upsert from matching rows by other fields than the tagged ones.
+func checkKey(m bind.Mapping) {
+	if !slices.ContainsFunc(m.Fields, func(f bind.Field) bool { return f.Key }) {
+		return
+	}
+	for i, column := range m.Columns {
+		if def := m.Table.Columns()[column]; def.Key != m.Fields[i].Key {
+			lisp.Fail("the fields tagged as the key are not the key of %s: they differ in column %q", m.Table.Name(), def.Name)
+		}
+	}
+}
+
+// Rows streams the rows of a table value, from a snapshot taken when the loop
+// starts. It does not use the interpreter that v came from. It ends after the
+// first error.
+//
+// If T is a struct or a pointer to one, each field needs a column, and other
+// columns are not read. A map gets every column by name and a slice by
+// position; any other type needs a table of one column. If v is a list or a
+// vector, each of its elements is converted as by [As].
+func Rows[T any](ctx context.Context, v Value) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		read := readList[T]
+		if builtins.IsTable(v) {
+			read = readTable[T]
+		}
+		if err := read(ctx, v, yield); err != nil {
+			yield(*new(T), err)
+		}
+	}
+}
+
+func readTable[T any](ctx context.Context, v Value, yield func(T, error) bool) error {
+	var reader bind.Reader[T]
+	err := convert(ctx, func(*lisp.Thread) {
+		if reader.Table = builtins.TableAt(ctx, v); bind.IsRow[T]() {
+			reader.Mapping = mapFields(reader.Table, bind.RowFields[T]())
+		}
+	})
+	if err != nil {
+		return err
+	}
+	for s, rows := range reader.Table.Batches(bind.BatchRows) {
+		var batch []T
+		if err := convert(ctx, func(t *lisp.Thread) { batch = reader.Read(t, s, rows) }); err != nil {
+			return err
+		}
+		for i := range batch {
+			if !yield(batch[i], nil) {
+				return nil
+			}
+		}
+	}
+	return nil
+}
+
+func readList[T any](ctx context.Context, v Value, yield func(T, error) bool) error {
+	items := v.Items()
+	if v.IsVector() {
+		items = slices.Values(v.Vector())
+	} else if _, ok := v.ListLength(); !ok {
+		return lisp.Expected("a table or a list of rows", v)
+	}
+	for item := range items {
+		row, err := As[T](item)
+		if err = cmp.Or(err, context.Cause(ctx)); err != nil || !yield(row, nil) {
+			return err
+		}
+	}
+	return nil
+}
+
+// converters are interpreters that run no script. They lend a thread to the
+// conversion of rows, which belongs to no script's budget.
+var converters = sync.Pool{New: func() any { return standard().NewInterp(lisp.Config{}) }}
+
+func convert(ctx context.Context, f func(t *lisp.Thread)) error {
+	in := converters.Get().(*lisp.Interp)
+	defer converters.Put(in)
+	return in.Do(ctx, f)
+}
