@@ -2,7 +2,7 @@
   (export alist-cons append! append-map! append-reverse! car+cdr concatenate! delete! delete-duplicates!
           filter! length+ list= lset-adjoin lset-difference lset-intersection lset-union lset-xor lset<= lset=
           map! map-in-order not-pair? null-list? pair-fold pair-for-each proper-list? remove! reverse!
-          unfold unfold-right unzip2 unzip3 xcons)
+          sort! unfold unfold-right unzip2 unzip3 xcons)
   (begin
     ;; Is cons with its arguments exchanged.
     (define (xcons tail head) (cons head tail))
@@ -111,6 +111,15 @@
                       (if (null? list) tail (begin (set-cdr! (last-pair list) tail) list)))
                     '()
                     lists))
+
+    ;; (sort! sequence less? [key])
+    ;; Is sort, but changes and returns sequence itself.
+    (define (sort! sequence less? . key)
+      (let ((sorted (apply sort sequence less? key)))
+        (if (vector? sequence)
+            (vector-copy! sequence 0 sorted)
+            (pair-for-each (lambda (to from) (set-car! to (car from))) sequence sorted))
+        sequence))
 
     ;; Is concatenate. Use the result: the argument does not change.
     (define (concatenate! lists) (concatenate lists))

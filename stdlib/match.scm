@@ -37,7 +37,7 @@
             ((null? pattern) (test (code 'null? subject)))
             ((not (symbol? pattern)) (test (code 'equal? subject pattern)))
             ((eq? (keyword pattern) '_) (succeed bound))
-            ((ellipsis? pattern) (error "an ellipsis must follow a pattern, once in a list"))
+            ((ellipsis? pattern) (syntax-error-at pattern "an ellipsis must follow a pattern, once in a list"))
             ((memq pattern bound) (test (code 'equal? subject pattern)))
             (else (bind pattern subject (succeed (cons pattern bound))))))
 
@@ -136,7 +136,7 @@
                       (code 'if (code '< count least)
                             fail
                             (repeat-code item count subject bound fail
-                                         (lambda (rest bound) (pattern-code after rest bound fail succeed))))))
+                                         (lambda (rest bound) (pattern-code after rest bound fail succeed)))))))
               fail)))
 
     ;; Matches count elements with item, and binds each of its variables to a list.
@@ -175,6 +175,7 @@
                           (apply code 'let `((,(cadadr clause) ,(code 'lambda '() next))) (cddr clause))
                           (apply code 'let '() (cdr clause))))))
 
+    ;; (match value clause ...)
     ;; Runs the body of the first clause, (pattern body ...), whose pattern fits the value.
     ;; A pattern is a variable, _, a literal, 'datum, (p ... . p), #(p ...), `datum with ,p inside,
     ;; (? predicate p ...), (= procedure p), ($ record-type p ...), (and p ...), (or p ...) or (not p ...).
@@ -187,20 +188,24 @@
                       clauses
                       (code 'error "match: no clause fits" subject)))))
 
+    ;; (match-lambda clause ...)
     ;; Makes a procedure that matches its one argument with the clauses.
     (define-syntax match-lambda
       (syntax-rules () ((_ clause ...) (lambda (value) (match value clause ...)))))
 
+    ;; (match-lambda* clause ...)
     ;; Makes a procedure that matches the list of its arguments with the clauses.
     (define-syntax match-lambda*
       (syntax-rules () ((_ clause ...) (lambda arguments (match arguments clause ...)))))
 
+    ;; (match-let ((pattern value) ...) body ...)
     ;; Is let with a pattern in place of each variable.
     (define-syntax match-let
       (syntax-rules ()
         ((_ ((pattern value)) body ...) (match value (pattern body ...)))
         ((_ ((pattern value) ...) body ...) (match (vector value ...) (#(pattern ...) body ...)))))
 
+    ;; (match-let* ((pattern value) ...) body ...)
     ;; Is let* with a pattern in place of each variable.
     (define-syntax match-let*
       (syntax-rules ()

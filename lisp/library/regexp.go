@@ -74,6 +74,7 @@ func groupOf(t *lisp.Thread, s string, bounds []int, i int) lisp.Value {
 
 func groupsOf(t *lisp.Thread, s string, bounds []int) []lisp.Value {
 	groups := make([]lisp.Value, len(bounds)/2)
+	t.AllocN(len(groups), bounds[1]-bounds[0]) // nested groups each copy the match
 	for i := range groups {
 		groups[i] = groupOf(t, s, bounds, i)
 	}

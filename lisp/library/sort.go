@@ -13,8 +13,6 @@ var sorts = []lisp.Builtin{
 		Fn: func(t *lisp.Thread, args []lisp.Value) lisp.Value {
 			return sortSequence(t, args[0], args[1], lisp.Optional(args, 2, lisp.Nil))
 		}},
-	{Name: "sort!", Params: "sequence less? [key]", Effects: lisp.Mutates0 | lisp.Calls1 | lisp.Calls2, Fn: sortInPlace,
-		Doc: "Is sort, but changes and returns sequence itself."},
 	{Name: "list-sort", Params: "less? list", Effects: lisp.Fresh | lisp.Calls0, Doc: "Is sort with less? first.", Fn2: sortWithLessFirst},
 	{Name: "vector-sort", Params: "less? vector", Effects: lisp.Fresh | lisp.Calls0, Doc: "Is sort with less? first.", Fn2: sortWithLessFirst},
 }
@@ -47,21 +45,6 @@ func sequenceLike(t *lisp.Thread, model lisp.Value, items []lisp.Value) lisp.Val
 
 func sortSequence(t *lisp.Thread, sequence, less, key lisp.Value) lisp.Value {
 	return sequenceLike(t, sequence, sorted(t, sequenceItems(t, sequence), less, key))
-}
-
-func sortInPlace(t *lisp.Thread, args []lisp.Value) lisp.Value {
-	sequence := args[0].AsMutable()
-	items := sorted(t, sequenceItems(t, sequence), args[1], lisp.Optional(args, 2, lisp.Nil))
-	if sequence.IsVector() {
-		copy(sequence.Vector(), items)
-		return sequence
-	}
-	rest := sequence
-	for _, item := range items {
-		pair := rest.AsMutable().AsPair()
-		pair.Car, rest = item, pair.Cdr
-	}
-	return sequence
 }
 
 // sorted finds the order of the items as a list of their positions, which is

@@ -73,16 +73,13 @@ var listParts = []lisp.Builtin{
 			return lisp.Values(takeFirst(t, list, n.AsCount()), dropFirst(t, list, n.AsCount()))
 		}},
 
-	{Name: "concatenate", Params: "lists", Doc: "Appends the lists in a list.",
+	{Name: "concatenate", Params: "lists", Effects: lisp.Fresh, Doc: "Returns the elements of the lists in a list.",
 		Fn1: func(t *lisp.Thread, lists lisp.Value) lisp.Value {
 			var out listBuilder
 			for pair := range pairsOf(t, lists) {
-				if pair.Cdr().IsEmpty() {
-					return out.onto(pair.Car())
-				}
 				checkListEnd(pair.Car(), out.addAll(t, pair.Car()))
 			}
-			return lisp.Empty
+			return out.list()
 		}},
 	{Name: "append-reverse", Params: "list tail", Doc: "Returns the elements of list, reversed, in front of tail.",
 		Fn2: func(t *lisp.Thread, list, tail lisp.Value) lisp.Value {
