@@ -12,6 +12,7 @@ import "github.com/memlisp/memlisp/lisp"
 func Builtins() [][]lisp.Builtin {
 	return [][]lisp.Builtin{
 		// One topic a line, in alphabetical order.
+		fileBuiltins,
 		helpBuiltins,
 		insertBuiltins,
 		resultRowBuiltins,

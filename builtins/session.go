@@ -29,6 +29,8 @@ type Session struct {
 	ResultRow func(t *lisp.Thread, row lisp.Value)
 	// Screen, if it is set, describes the terminal that standard output is.
 	Screen func() grid.Screen
+	// Files holds the settings for reading and writing tables as files.
+	Files Files
 
 	tx       *shard.Txn
 	pinned   *shard.Snapshot

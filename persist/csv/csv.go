@@ -13,10 +13,10 @@ import (
 
 	"github.com/memlisp/memlisp/persist/exchange"
 	"github.com/memlisp/memlisp/persist/files"
+	"github.com/memlisp/memlisp/shard"
 )
 
-// maxColumns is four times what a spreadsheet holds.
-const maxColumns = 1 << 16
+const maxColumns = shard.MaxColumns
 
 // Format returns the CSV format.
 func Format() exchange.Format { return exchange.Format{Name: "csv", Read: read, Write: write} }

@@ -24,13 +24,13 @@ type writer struct {
 	blank   *atomic.Bool // some row was written with nothing in it
 }
 
-func write(ctx context.Context, out io.Writer, source exchange.Source, r *exchange.Request) error {
+func write(ctx context.Context, out io.Writer, source *shard.Table, r *exchange.Request) error {
 	w := writer{Request: r, separator: cmp.Or(r.Separator, ','), blank: new(atomic.Bool)}
 	for _, c := range append([]byte(separators+"\"\r\n"), w.separator) {
 		w.special[c] = true
 	}
 	if !r.NoHeader {
-		if _, err := out.Write(w.header(source.Fields)); err != nil {
+		if _, err := out.Write(w.header(source.Columns())); err != nil {
 			return err
 		}
 	}
@@ -44,7 +44,7 @@ func write(ctx context.Context, out io.Writer, source exchange.Source, r *exchan
 	return err
 }
 
-func (w *writer) header(fields []exchange.Field) (b []byte) {
+func (w *writer) header(fields []shard.ColumnDef) (b []byte) {
 	for _, f := range fields {
 		b = append(w.appendText(b, []byte(f.Name)), w.separator)
 	}

@@ -16,7 +16,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"golang.org/x/text/encoding"
 
@@ -31,42 +30,7 @@ type Format struct {
 	// Name is the end of its procedures' names, as in read-csv.
 	Name  string
 	Read  func(context.Context, files.Inputs, *Request) (*Table, error)
-	Write func(context.Context, io.Writer, Source, *Request) error
-}
-
-// A Field is the name and type of a column.
-type Field struct {
-	Name string
-	Type shard.Type
-}
-
-// A Table is what was read: for each shard, one column for each field.
-type Table struct {
-	Fields []Field
-	Shards [][]*shard.Column
-}
-
-// NewTable returns the table whose field i has the given column in each shard.
-func NewTable(fields []Field, columns func(i int) []*shard.Column) *Table {
-	t := &Table{Fields: fields}
-	for i := range fields {
-		for s, column := range columns(i) {
-			if i == 0 {
-				t.Shards = append(t.Shards, make([]*shard.Column, len(fields)))
-			}
-			t.Shards[s][i] = column
-		}
-	}
-	return t
-}
-
-// A Source is what is to be written, in parts of at most shard.MaxRows rows.
-type Source struct {
-	Fields []Field
-	Parts  int
-	// Column returns the values of one field in one part. They are valid until
-	// scratch is used again. Goroutines may call it at once.
-	Column func(part, field int, scratch *shard.Scratch) (shard.Vector, error)
+	Write func(context.Context, io.Writer, *shard.Table, *Request) error
 }
 
 // A Request holds a user's options and the ways to answer. Each format ignores
@@ -160,22 +124,4 @@ func (r *Request) CheckTypes(found []Field) error {
 		}
 	}
 	return nil
-}
-
-// FindField returns the place of the field with exactly that name, or else of
-// the first with that name in another letter case, or -1.
-func FindField(fields []Field, name string) int {
-	if i := slices.IndexFunc(fields, func(f Field) bool { return f.Name == name }); i >= 0 {
-		return i
-	}
-	return slices.IndexFunc(fields, func(f Field) bool { return strings.EqualFold(f.Name, name) })
-}
-
-// Names returns the names of the fields.
-func Names(fields []Field) []string {
-	names := make([]string, len(fields))
-	for i, f := range fields {
-		names[i] = f.Name
-	}
-	return names
 }

@@ -17,56 +17,76 @@ import (
 
 // A CellError is a value that a format cannot hold.
 type CellError struct {
-	Row, Field int // from 0, within a part
+	Row, Field int // from 0, within a shard
 	Cause      error
 }
 
 func (e *CellError) Error() string { return e.Cause.Error() }
 
-// A PartWriter writes parts of a source, one at a time, for one goroutine.
+// A PartWriter writes shards, one at a time, for one goroutine.
 type PartWriter interface {
-	// Prepare encodes a part, while other goroutines encode theirs.
+	// Prepare encodes a shard, while other goroutines encode theirs.
 	Prepare(ctx context.Context, columns []shard.Vector) error
-	// Commit writes the part that was prepared, after those before it.
+	// Commit writes the shard that was prepared, after those before it.
 	Commit() error
 }
 
-// WriteParts encodes the parts of source on all cores, and writes them in order.
-func WriteParts(ctx context.Context, source Source, r *Request, newWriter func() PartWriter) error {
+// WriteParts encodes the shards of source on all cores, and writes them in order.
+func WriteParts(ctx context.Context, source *shard.Table, r *Request, newWriter func() PartWriter) error {
 	taken, written := 0, 0
 	return InOrder(ctx, func() Steps {
 		var part int
 		var err error
 		w := newWriter()
-		scratch := make([]shard.Scratch, len(source.Fields))
-		columns := make([]shard.Vector, len(source.Fields))
+		scratch := make([]shard.Scratch, len(source.Columns()))
+		columns := make([]shard.Vector, len(source.Columns()))
 		return Steps{
 			Take: func() bool {
 				part = taken
 				taken++
-				return part < source.Parts
+				return part < source.NumShards()
 			},
 			Work: func() {
-				for i := range columns {
-					if columns[i], err = source.Column(part, i, &scratch[i]); err != nil {
-						return
-					}
+				if err = decode(source.Shard(part), columns, scratch); err == nil {
+					err = w.Prepare(ctx, columns)
 				}
-				err = w.Prepare(ctx, columns)
 			},
 			Deliver: func() error {
 				if e, ok := errors.AsType[*CellError](err); ok {
-					return fmt.Errorf("row %d, column %s: %w", written+e.Row+1, infer.Quote(source.Fields[e.Field].Name), e.Cause)
+					return fmt.Errorf("row %d, column %s: %w", written+e.Row+1, infer.Quote(source.Columns()[e.Field].Name), e.Cause)
 				}
 				if err != nil {
 					return err
 				}
 				written += columns[0].Len()
-				r.Progress(int64(part), int64(source.Parts))
+				r.Progress(int64(part), int64(source.NumShards()))
 				return w.Commit()
 			},
 		}
 	})
+}
+
+// decode fills columns with the rows of s that are not deleted.
+func decode(s *shard.Shard, columns []shard.Vector, scratch []shard.Scratch) error {
+	var live []uint16
+	deleted := s.Deleted()
+	for row := 0; deleted != nil && row < s.Len(); row++ {
+		if !deleted.Has(row) {
+			live = append(live, uint16(row))
+		}
+	}
+	for i := range columns {
+		column, err := s.Column(i)
+		switch {
+		case err != nil:
+			return err
+		case deleted == nil:
+			columns[i] = column.Decode(0, s.Len(), &scratch[i])
+		default:
+			columns[i] = column.Gather(live, &scratch[i])
+		}
+	}
+	return nil
 }
 
 // A RowWriter appends one row of the columns as text.

@@ -27,7 +27,8 @@ type Access struct {
 	FS fs.FS
 	// OS lends every path of the operating system, to read and to write.
 	OS bool
-	// Stdin and Stdout are what the path "-" reads and writes.
+	// Stdin and Stdout are what the path "-" reads and writes. A read that
+	// waits must end when the context does.
 	Stdin  io.Reader
 	Stdout io.Writer
 }
@@ -101,6 +102,7 @@ func (a Access) input(ctx context.Context, name string) (*Input, error) {
 		return nil, err
 	}
 	defer pipe.Close()
+	defer context.AfterFunc(ctx, func() { _ = pipe.Close() })() // ends a read that waits
 	return in, in.spool(ctx, pipe)
 }
 

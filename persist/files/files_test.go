@@ -2,6 +2,7 @@ package files
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"io"
 	"os"
@@ -110,12 +111,10 @@ func TestCreateReplacesWholeOrNotAtAll(t *testing.T) {
 	}
 }
 
-func TestCancelWhileInputBlocks(t *testing.T) {
-	r, w := io.Pipe()
-	defer w.Close()
+func TestCancelEndsAnEndlessInput(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := (Access{Stdin: r}).Find(ctx, Standard); !errors.Is(err, context.Canceled) {
+	if _, err := (Access{Stdin: rand.Reader}).Find(ctx, Standard); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

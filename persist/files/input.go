@@ -110,18 +110,11 @@ func (in *Input) copyToTemporary(ctx context.Context, stream io.Reader) (name st
 	if err != nil {
 		return "", 0, fmt.Errorf("%s: %w", in.Name, err)
 	}
-	// A read from a pipe cannot be interrupted, so it is left behind; its next
-	// write finds the file closed and ends the copy.
-	var copied atomic.Int64
-	finished := make(chan error, 1)
-	go func() {
-		_, err := io.Copy(file, counter{stream, &copied})
-		finished <- err
-	}()
-	select {
-	case err = <-finished:
-	case <-ctx.Done():
-		err = ctx.Err()
+	for n := int64(1); n > 0 && err == nil; size += n {
+		const piece = 4 << 20
+		if n, err = io.Copy(file, io.LimitReader(stream, piece)); ctx.Err() != nil {
+			err = ctx.Err()
+		}
 	}
 	if closeErr := file.Close(); err == nil {
 		err = closeErr
@@ -131,7 +124,7 @@ func (in *Input) copyToTemporary(ctx context.Context, stream io.Reader) (name st
 		return "", 0, fmt.Errorf("%s: %w", in.Name, err)
 	}
 	in.spooled = append(in.spooled, file.Name())
-	return file.Name(), copied.Load(), nil
+	return file.Name(), size, nil
 }
 
 type counter struct {

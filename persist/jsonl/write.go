@@ -11,9 +11,9 @@ import (
 	"github.com/memlisp/memlisp/shard"
 )
 
-func write(ctx context.Context, out io.Writer, source exchange.Source, r *exchange.Request) error {
-	before := make([][]byte, len(source.Fields)) // what stands before each value
-	for i, f := range source.Fields {
+func write(ctx context.Context, out io.Writer, source *shard.Table, r *exchange.Request) error {
+	before := make([][]byte, len(source.Columns())) // what stands before each value
+	for i, f := range source.Columns() {
 		before[i] = append(datum.AppendJSONString([]byte{','}, f.Name), ':')
 	}
 	before[0][0] = '{'

@@ -12,10 +12,10 @@ import (
 	"github.com/memlisp/memlisp/shard"
 )
 
-func write(ctx context.Context, out io.Writer, source exchange.Source, r *exchange.Request) error {
+func write(ctx context.Context, out io.Writer, source *shard.Table, r *exchange.Request) error {
 	root := orderedGroup{Group: pq.Group{}}
-	types := make([]string, len(source.Fields))
-	for i, f := range source.Fields {
+	types := make([]string, len(source.Columns()))
+	for i, f := range source.Columns() {
 		root.Group[f.Name] = pq.Optional(nodeFor(f.Type))
 		root.fields = append(root.fields, pq.Group{f.Name: root.Group[f.Name]}.Fields()...)
 		if types[i] = f.Type.String(); f.Type == shard.Any && r.PlainJSON {
