@@ -140,7 +140,7 @@ func checkText(head []byte) error {
 func noticeValues(s *exchange.Stream, r *exchange.Request, header record) {
 	values := 0
 	for _, cell := range header.cells {
-		if cell != "" && !infer.IsName([]byte(cell)) {
+		if infer.Classify(cell) == infer.Value {
 			values++
 		}
 	}

@@ -41,7 +41,6 @@ func takeSample(head []byte, all bool, separator byte, formulas bool) sample {
 	}
 	s := newSplitter(bytes.Clone(head), separator, formulas)
 	sm := sample{separator: separator}
-	widths := map[int]int{}
 	var spans []infer.Span
 	for afterBlank := false; s.more() && len(sm.records) < sampleRows; {
 		r := record{start: s.at, line: s.line + 1, afterBlank: afterBlank}
@@ -57,12 +56,22 @@ func takeSample(head []byte, all bool, separator byte, formulas bool) sample {
 			r.filled += min(int(span.End-span.Start), 1)
 		}
 		sm.records = append(sm.records, r)
+	}
+	sm.findWidth()
+	return sm
+}
+
+// findWidth looks at the later half of the records, below any titles.
+func (sm *sample) findWidth() {
+	counts := map[int]int{}
+	for i, r := range slices.Backward(sm.records) {
 		width := len(r.cells)
-		if widths[width]++; width > 1 && widths[width] >= sm.agree {
-			sm.width, sm.agree = width, widths[width]
+		counts[width]++
+		if width > 1 && (sm.width == 0 || 2*i+1 >= len(sm.records) && counts[width] > counts[sm.width]) {
+			sm.width = width
 		}
 	}
-	return sm
+	sm.agree = counts[sm.width]
 }
 
 // bestSample finds the separator that splits the most rows alike.
@@ -90,16 +99,11 @@ func (sm *sample) header(titles bool) int {
 	}
 	fullest := 0 // of the records above that have the table's width
 	for i, r := range sm.records[:min(len(sm.records), mostTitles)] {
-		if i == 0 && sm.fits(r) && r.filled >= sm.width-1 && r.filled > 1 {
-			return 0
-		}
 		if i > 0 && sm.fits(r) && r.filled > fullest && r.isHeader() && sm.standsOut(i) {
 			return i
 		}
-		if len(r.cells) == sm.width {
-			if fullest = max(fullest, r.filled); fullest == sm.width {
-				break
-			}
+		if sm.fits(r) {
+			fullest = max(fullest, r.filled)
 		}
 	}
 	return 0
@@ -126,10 +130,10 @@ func (r record) isHeader() bool {
 	names := 0
 	for _, cell := range r.cells {
 		year, _ := strconv.Atoi(cell)
-		switch {
-		case infer.IsName([]byte(cell)):
+		switch class := infer.Classify(cell); {
+		case class == infer.Word:
 			names++
-		case cell != "" && (names == 0 || year < 1900 || year > 2100):
+		case class == infer.Value && (names == 0 || year < 1900 || year > 2100):
 			return false
 		}
 	}
@@ -141,18 +145,8 @@ func (r record) isHeader() bool {
 func (sm *sample) standsOut(i int) bool {
 	header, above, below := sm.records[i], sm.records[:i], sm.records[i+1:]
 	for column, name := range header.cells {
-		values, words := 0, 0
-		for _, r := range below {
-			if column >= len(r.cells) || r.cells[column] == "" {
-				continue
-			}
-			if infer.IsName([]byte(r.cells[column])) {
-				words++
-			} else {
-				values++
-			}
-		}
-		if values > words && infer.IsName([]byte(name)) {
+		valuesAbove, _ := sm.count(above, column)
+		if values, words := sm.count(below, column); valuesAbove == 0 && values > words && infer.Classify(name) == infer.Word {
 			return true
 		}
 	}
@@ -162,5 +156,16 @@ func (sm *sample) standsOut(i int) bool {
 		return false
 	}
 	lone := !slices.ContainsFunc(above, func(r record) bool { return r.filled > 1 || r.cells[0] == "" })
-	return header.afterBlank || lone && (header.filled > 2 || len(above[0].cells) == 1)
+	return header.afterBlank && !below[0].afterBlank || lone && (header.filled > 2 || len(above[0].cells) == 1)
+}
+
+// count tells apart the cells of one column, in the records that have the table's width.
+func (sm *sample) count(records []record, column int) (values, words int) {
+	var counts [infer.Value + 1]int
+	for _, r := range records {
+		if len(r.cells) == sm.width && column < sm.width {
+			counts[infer.Classify(r.cells[column])]++
+		}
+	}
+	return counts[infer.Value], counts[infer.Word]
 }

@@ -141,8 +141,23 @@ func Convert(text []byte, rules Rules, spec Spec) (shard.Cell, bool) {
 	return cell, left != 0 && !left.twoWays()
 }
 
-// IsName reports whether a cell could be the name of a column rather than a
-// value: it is neither empty, nor a number, a date or a boolean.
-func IsName(text []byte) bool {
-	return len(text) > 0 && judge(text, &Rules{}, Spec{}, 0).kind == kindOther
+// A Class is what a cell looks like to somebody who is looking for a header.
+type Class uint8
+
+// A Value is a number, a date or a boolean.
+const (
+	Missing Class = iota
+	Word
+	Value
+)
+
+// Classify returns the class of a cell.
+func Classify(cell string) Class {
+	switch text := []byte(cell); {
+	case spellsNil(text, &Rules{}):
+		return Missing
+	case judge(text, &Rules{}, Spec{}, 0).kind == kindOther:
+		return Word
+	}
+	return Value
 }

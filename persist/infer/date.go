@@ -19,9 +19,7 @@ type moment struct {
 // first and once with the month first. The two agree unless the order matters.
 func parseMoment(text []byte, rules *Rules, spec Spec) (day, month moment) {
 	if rules.DateFormat != "" {
-		if read, err := calendar.ParsePattern(string(text), rules.DateFormat); err == nil {
-			at := read.Wall - calendar.Timestamp(read.Offset)
-			day = moment{at, at.Valid(), read.HasTime}
+		if day = parsePattern(text, rules.DateFormat, spec.Round); day.ok {
 			return day, day
 		}
 	}
@@ -57,6 +55,24 @@ func parseMoment(text []byte, rules *Rules, spec Spec) (day, month moment) {
 		return on(c, b, a), on(c, a, b)
 	}
 	return day, day
+}
+
+// parsePattern lets a time of day follow a pattern that has none, so that one
+// pattern serves a file's dates and its timestamps.
+func parsePattern(text []byte, pattern string, round bool) moment {
+	read, err := calendar.ParsePattern(string(text), pattern)
+	if err == nil {
+		at := read.Wall - calendar.Timestamp(read.Offset)
+		return moment{at, at.Valid(), read.HasTime}
+	}
+	end := bytes.LastIndexByte(text[:max(bytes.IndexByte(text, ':'), 0)], ' ')
+	if end < 0 {
+		return moment{}
+	}
+	read, err = calendar.ParsePattern(string(text[:end]), pattern)
+	clock, ok := parseClock(text[end:], round)
+	at := read.Wall + calendar.Timestamp(clock)
+	return moment{at, err == nil && !read.HasTime && ok && at.Valid(), true}
 }
 
 // A datePart is a number, or the name of a month, and the mark before it.

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/memlisp/memlisp/shard"
 )
 
 // A Witness is a cell that a message can point to.
@@ -53,6 +55,9 @@ func NewEvidence(spec Spec) Evidence {
 	e := Evidence{spec: spec, possible: typed | asText | asAny | facts}
 	if spec.Type != 0 {
 		e.possible, e.plainlyText = readingsOf[spec.Type]|facts, true
+	}
+	if spec.Type == shard.Int {
+		e.possible |= floats // to notice that 1.234 need not mean 1234
 	}
 	return e
 }

@@ -56,8 +56,8 @@ func parseNumber(text []byte, mark byte, spec Spec) (n number) {
 		return n
 	}
 	n.marked = s.decimal || s.group == '.' || s.group == ','
-	if !s.decimal && !s.exponent {
-		i, err := strconv.ParseInt(string(s.digits), 10, 64)
+	if whole, fraction, _ := bytes.Cut(s.digits, []byte(".")); !s.exponent && (!s.decimal || spec.Type != 0 && len(bytes.Trim(fraction, "0")) == 0) {
+		i, err := strconv.ParseInt(string(whole), 10, 64)
 		n.int, n.isInt = i, err == nil
 	}
 	f, err := strconv.ParseFloat(string(s.digits), 64)
@@ -70,7 +70,7 @@ func parseNumber(text []byte, mark byte, spec Spec) (n number) {
 	default:
 		n.float, n.isFloat = f, s.keptBy(f)
 	}
-	if spec.Type != 0 && !n.isInt && n.isFloat && s.keptBy(f) {
+	if spec.Type != 0 && s.exponent && n.isFloat && s.keptBy(f) {
 		n.int, n.isInt = wholeValue(f)
 	}
 	return n

@@ -27,6 +27,7 @@ func (m *Marks) Note(e *Evidence) {
 func (e *Evidence) Reading(marks Marks) Reading {
 	switch {
 	case e.spec.Type != 0:
+		return (e.possible & readingsOf[e.spec.Type]).first()
 	case e.possible&noValue != 0:
 		return asText
 	case e.onlyPoints(marks):
@@ -41,7 +42,7 @@ func (e *Evidence) Reading(marks Marks) Reading {
 // usual meaning of a point.
 func (e *Evidence) onlyPoints(marks Marks) bool {
 	const needed = asFloatPoint | noComma
-	return e.possible.twoWays() && e.possible&needed == needed && !marks.Comma
+	return e.possible.twoWays() && e.possible&needed == needed && !marks.Comma && e.spec.Type != shard.Int
 }
 
 // A Doubt is a cell that kept a column from being read with certainty.
@@ -58,19 +59,19 @@ const (
 
 // Misfit returns the first cell that is not of the column's given type.
 func (e *Evidence) Misfit() (Doubt, bool) {
-	if e.possible&^facts != 0 {
+	if e.spec.Type == 0 || e.Allows(readingsOf[e.spec.Type]) {
 		return Doubt{}, false
 	}
 	cause := fmt.Sprintf(", which is not of type %s", e.spec.Type)
 	switch e.spec.Type {
 	case shard.Int, shard.Float:
-		cause += " as the cells before it are written; 'nulls, 'decimal or 'types may help"
+		cause += ", or is written unlike the cells above; 'nulls, 'decimal or 'types may help"
 	case shard.Date, shard.Timestamp:
-		cause += " as the cells before it are written; 'nulls, 'date-format or 'types may help"
+		cause += ", or is written unlike the cells above; 'nulls, 'date-format or 'types may help"
 	default:
 		cause += "; 'nulls or 'types may help"
 	}
-	return Doubt{e.ruledOut(^facts), cause}, true
+	return Doubt{e.ruledOut(readingsOf[e.spec.Type]), cause}, true
 }
 
 // Doubt returns what a user should know about the whole column: why it stayed

@@ -17,6 +17,7 @@ const maxKeys = 2048
 func Format() exchange.Format { return exchange.Format{Name: "jsonl", Read: read, Write: write} }
 
 func read(ctx context.Context, inputs files.Inputs, r *exchange.Request) (*exchange.Table, error) {
+	r.Decimal = '.' // whatever the country
 	return exchange.ReadText(ctx, inputs, r, exchange.TextFormat{Open: open, MaxColumns: maxKeys})
 }
 

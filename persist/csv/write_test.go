@@ -1,0 +1,26 @@
+package csv
+
+import (
+	"testing"
+
+	"github.com/memlisp/memlisp/persist/exchange/exchangetest"
+	"github.com/memlisp/memlisp/persist/infer"
+)
+
+func TestRoundTrip(t *testing.T) {
+	exchangetest.RoundTrip(t, Format(), request{}, true)
+	exchangetest.RoundTrip(t, Format(), request{Separator: ';', Rules: infer.Rules{Decimal: ','}}, true)
+	exchangetest.RoundTrip(t, Format(), request{Separator: '-', RawFormulas: true}, true)
+}
+
+func TestTextStaysText(t *testing.T) {
+	const raw = "=name,n\n=cmd(),-1\n@a,\n+a,\n-1+2,\n'=b,\n\" x\",\n\"\",\n\"a;b\",\n,\"\"\n"
+	const escaped = "'=name,n\n'=cmd(),-1\n'@a,\n'+a,\n-1+2,\n''=b,\n\" x\",\n\"\",\n\"a;b\",\n,\"\"\n"
+	table := exchangetest.Read(t, Format(), request{RawFormulas: true}, raw).Table
+	if got := exchangetest.Write(t, Format(), request{}, table); got != escaped {
+		t.Errorf("got %q", got)
+	}
+	if got := exchangetest.Write(t, Format(), request{RawFormulas: true}, table); got != raw {
+		t.Errorf("without escapes, got %q", got)
+	}
+}
