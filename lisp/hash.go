@@ -1,6 +1,7 @@
 package lisp
 
 import (
+	"hash/fnv"
 	"hash/maphash"
 	"math"
 	"math/big"
@@ -13,10 +14,15 @@ var hashSeed = maphash.MakeSeed()
 const hashedParts = 1 << 13
 
 // Hash returns a hash of v on which values that are Equal agree. It differs
-// from one process to the next, so it must not be stored.
-func Hash(v Value) uint64 {
-	budget := hashedParts
-	return hashWithin(v, &budget)
+// from one process to the next, so that input cannot be made to collide.
+func Hash(v Value) uint64 { return (&hasher{budget: hashedParts}).hash(v) }
+
+// StableHash is a slower Hash that is the same in every process.
+func StableHash(v Value) uint64 { return (&hasher{budget: hashedParts, stable: true}).hash(v) }
+
+type hasher struct {
+	budget int
+	stable bool
 }
 
 func mix(a, b uint64) uint64 {
@@ -24,47 +30,48 @@ func mix(a, b uint64) uint64 {
 	return high ^ low
 }
 
-func hashWithin(v Value, budget *int) uint64 {
+func (w *hasher) hash(v Value) uint64 {
 	var h uint64
-	for ; v.IsPair() && *budget > 0; v = v.Cdr() {
-		*budget--
-		h = mix(h, hashWithin(v.Car(), budget))
+	for ; v.IsPair() && w.budget > 0; v = v.Cdr() {
+		w.budget--
+		h = mix(h, w.hash(v.Car()))
 	}
 	if !v.isContainer() {
-		return h ^ hashAtom(v)
+		return h ^ w.atom(v)
 	}
 	if v.IsHashTable() {
-		return h ^ hashEntries(v.HashTable(), budget)
+		return h ^ w.entries(v.HashTable())
 	}
 	for _, part := range v.parts() {
-		if *budget <= 0 {
+		if w.budget <= 0 {
 			break
 		}
-		*budget--
-		h = mix(h, hashWithin(part, budget))
+		w.budget--
+		h = mix(h, w.hash(part))
 	}
 	return h
 }
 
-// hashEntries gives each entry the same budget, so that their order does not matter.
-func hashEntries(table *HashTable, budget *int) uint64 {
-	h := uint64(table.Len())
-	*budget /= 2
-	if share := *budget / (table.Len() + 1); share > 0 {
-		for key, value := range table.All {
-			left := share
-			h += mix(hashWithin(key, &left), hashWithin(value, &left))
+// entries gives each entry the same budget, so that their order does not matter.
+func (w *hasher) entries(table *HashTable) uint64 {
+	h, kept := uint64(table.Len()), w.budget/2
+	if share := kept / (table.Len() + 1); share > 0 {
+		for i := 0; i < len(table.items); i += 2 {
+			if w.budget = share; table.items[i] != vacant {
+				h += mix(w.hash(table.items[i]), w.hash(table.items[i+1]))
+			}
 		}
 	}
+	w.budget = kept
 	return h
 }
 
-func hashAtom(v Value) uint64 {
+func (w *hasher) atom(v Value) uint64 {
 	switch v.Kind() {
 	case KindString:
-		return maphash.String(hashSeed, v.Str())
+		return w.text(v.Str())
 	case KindBytevector:
-		return maphash.Bytes(hashSeed, v.Bytevector())
+		return w.text(frozenBytes(v.Bytevector()))
 	case KindFloat:
 		if i, ok := floatAsInt(v.Float()); ok {
 			v = Int(i)
@@ -74,7 +81,22 @@ func hashAtom(v Value) uint64 {
 			v = Float(f)
 		}
 	}
-	return HashIdentity(v)
+	switch k := v.Kind(); {
+	case !w.stable, k == KindBig, k == KindDuration, v.isNaN():
+		return HashIdentity(v)
+	case k == KindSymbol:
+		return w.text(v.SymbolName())
+	}
+	return mix(uint64(v.Kind()), v.bits)
+}
+
+func (w *hasher) text(s string) uint64 {
+	if !w.stable {
+		return maphash.String(hashSeed, s)
+	}
+	h := fnv.New64a()
+	h.Write([]byte(s))
+	return mix(0, h.Sum64())
 }
 
 // HashIdentity returns a hash on which values that are Eqv agree. The garbage

@@ -4,10 +4,13 @@ import "github.com/memlisp/memlisp/lisp"
 
 // SRFI 69, for how keys are compared.
 var hashRules = []lisp.Builtin{
-	hashing("hash", "x", "equal?", func(_ *lisp.Thread, x lisp.Value) uint64 { return lisp.Hash(x) }),
-	hashing("hash-by-identity", "x", "eq?", func(_ *lisp.Thread, x lisp.Value) uint64 { return lisp.HashIdentity(x) }),
-	hashing("string-hash", "string", "string=?", func(_ *lisp.Thread, s lisp.Value) uint64 { return lisp.Hash(s.As(lisp.KindString)) }),
-	hashing("string-ci-hash", "string", "string-ci=?", func(t *lisp.Thread, s lisp.Value) uint64 { return lisp.Hash(foldCase(t, s)) }),
+	hashing("hash", "x", "equal?", 0, func(_ *lisp.Thread, x lisp.Value) uint64 { return lisp.StableHash(x) }),
+	hashing("string-hash", "string", "string=?", 0,
+		func(_ *lisp.Thread, s lisp.Value) uint64 { return lisp.StableHash(s.As(lisp.KindString)) }),
+	hashing("string-ci-hash", "string", "string-ci=?", 0,
+		func(t *lisp.Thread, s lisp.Value) uint64 { return lisp.StableHash(foldCase(t, s)) }),
+	// An address differs between processes, so a stored result must not depend on it.
+	hashing("hash-by-identity", "x", "eq?", lisp.Random, func(_ *lisp.Thread, x lisp.Value) uint64 { return lisp.HashIdentity(x) }),
 	{Name: "hash-table-equivalence-function", Params: "table", Doc: "Returns the procedure by which table compares keys.",
 		Fn1: func(t *lisp.Thread, table lisp.Value) lisp.Value {
 			return keyProcedure(t, table, ruleSame, "equal?", "eqv?")
@@ -20,11 +23,9 @@ var hashRules = []lisp.Builtin{
 
 const hashBound = 1 << 32
 
-// hashing defines a hash function. It counts as random because its results
-// differ between processes, and so must not be stored with a view.
-func hashing(name, param, same string, hash func(*lisp.Thread, lisp.Value) uint64) lisp.Builtin {
-	return lisp.Builtin{Name: name, Params: param + " [bound]", Effects: lisp.Random,
-		Doc: "Returns an integer below bound on which values that are " + same + " agree. It differs from one process to the next.",
+func hashing(name, param, same string, effects lisp.Effects, hash func(*lisp.Thread, lisp.Value) uint64) lisp.Builtin {
+	return lisp.Builtin{Name: name, Params: param + " [bound]", Effects: effects,
+		Doc: "Returns an integer below bound on which values that are " + same + " agree.",
 		Fn: func(t *lisp.Thread, args []lisp.Value) lisp.Value {
 			bound := lisp.Optional(args, 1, lisp.Int(hashBound))
 			if bound.AsInt() <= 0 {

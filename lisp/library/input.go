@@ -57,7 +57,7 @@ var inputs = []lisp.Builtin{
 
 // reading defines a procedure whose one argument is an optional input port.
 func reading(name, doc string, binary bool, read func(*lisp.Thread, *lisp.Port) lisp.Value) lisp.Builtin {
-	return lisp.Builtin{Name: name, Params: "[port]", Doc: doc, Effects: lisp.Shared,
+	return lisp.Builtin{Name: name, Params: "[port]", Doc: doc, Effects: lisp.Shared | lisp.Fresh,
 		Fn: func(t *lisp.Thread, args []lisp.Value) lisp.Value {
 			return read(t, portAt(t, args, 0, currentInput, binary))
 		}}

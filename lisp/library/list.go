@@ -41,7 +41,8 @@ var lists = append([]lisp.Builtin{
 		}},
 	{Name: "length", Params: "list", Doc: "Returns the number of elements in list.",
 		Fn1: func(t *lisp.Thread, list lisp.Value) lisp.Value { return lisp.Int(int64(listLength(t, list))) }},
-	{Name: "append", Params: "list ...", Doc: "Returns the elements of all the lists in one. It shares the last list.", Fn2: appendLists,
+	{Name: "append", Params: "list ...", Doc: "Returns the elements of all the lists in one. It shares the last list.",
+		Effects: lisp.Fresh, Fn2: appendLists,
 		Fn: func(t *lisp.Thread, args []lisp.Value) lisp.Value {
 			if len(args) == 0 {
 				return lisp.Empty

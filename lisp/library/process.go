@@ -42,13 +42,9 @@ var process = []lisp.Builtin{
 		}},
 	{Name: "exit", Params: "[status]", Effects: lisp.Shared,
 		Doc: "Leaves each dynamic-wind and ends the program, if the host allows it. The status is an integer, #t for 0 or #f for 1.",
-		Fn: func(t *lisp.Thread, args []lisp.Value) lisp.Value {
-			panic(&lisp.Error{Message: "exit", Cause: exitWith(t, args)})
-		}},
+		Fn:  func(t *lisp.Thread, args []lisp.Value) lisp.Value { panic(exitWith(t, args, false)) }},
 	{Name: "emergency-exit", Params: "[status]", Doc: "Is exit, but leaves no dynamic-wind.", Effects: lisp.Shared,
-		Fn: func(t *lisp.Thread, args []lisp.Value) lisp.Value {
-			panic(&lisp.Error{Message: "exit", Cause: exitWith(t, args)})
-		}},
+		Fn: func(t *lisp.Thread, args []lisp.Value) lisp.Value { panic(exitWith(t, args, true)) }},
 
 	{Name: "current-second", Doc: "Returns the seconds since the start of 1970 in UTC, as a float.", Effects: lisp.Clock,
 		Fn: func(*lisp.Thread, []lisp.Value) lisp.Value { return lisp.Float(float64(time.Now().UnixMicro()) / 1e6) }},
@@ -58,15 +54,15 @@ var process = []lisp.Builtin{
 		Fn: func(*lisp.Thread, []lisp.Value) lisp.Value { return lisp.Int(1e6) }},
 }
 
-func exitWith(t *lisp.Thread, args []lisp.Value) *lisp.ExitError {
+func exitWith(t *lisp.Thread, args []lisp.Value, emergency bool) *lisp.Error {
 	if !t.Config().AllowExit {
-		lisp.Fail("the host does not allow a script to exit")
+		return lisp.Errorf("the host does not allow a script to exit")
 	}
-	switch status := lisp.Optional(args, 0, lisp.True); {
-	case status.IsInt():
-		return &lisp.ExitError{Code: int(status.Int())}
-	case status.Truthy():
-		return &lisp.ExitError{Code: 0}
+	exit := &lisp.ExitError{Emergency: emergency}
+	if status := lisp.Optional(args, 0, lisp.True); status.IsInt() {
+		exit.Code = int(status.Int())
+	} else if !status.Truthy() {
+		exit.Code = 1
 	}
-	return &lisp.ExitError{Code: 1}
+	return lisp.Errorf("%w", exit)
 }
