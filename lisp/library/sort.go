@@ -57,7 +57,7 @@ func sorted(t *lisp.Thread, items []lisp.Value, less, key lisp.Value) []lisp.Val
 	if len(items) > math.MaxInt32 {
 		lisp.Fail("cannot sort more than %d elements", math.MaxInt32)
 	}
-	const workPerItem = 64
+	const workPerItem = 80
 	t.Hold(len(items) * workPerItem)
 	defer t.Release(len(items) * workPerItem)
 
@@ -91,17 +91,26 @@ func mapped(t *lisp.Thread, items []lisp.Value, f func(lisp.Value) lisp.Value) [
 }
 
 func sortByCalls(t *lisp.Thread, keys []lisp.Value, less lisp.Value) []int32 {
-	order := make([]int32, len(keys))
-	for i := range order {
-		order[i] = int32(i)
+	// Moving each key along with its position saves a cache miss a comparison.
+	type placed struct {
+		key lisp.Value
+		at  int32
+	}
+	items := make([]placed, len(keys))
+	for i, key := range keys {
+		items[i] = placed{key, int32(i)}
 	}
 	// A comparison gives nil if either side is missing. Comparing each side with
 	// itself tells which, even where less looks deep inside its arguments.
-	missing := func(i int32) bool { return t.Call2(less, keys[i], keys[i]).IsNil() }
-	mergeSort(t, order, make([]int32, len(order)/2), func(i, j int32) bool {
-		result := t.Call2(less, keys[i], keys[j])
-		return result.Truthy() || result.IsNil() && missing(j) && !missing(i)
+	missing := func(key lisp.Value) bool { return t.Call2(less, key, key).IsNil() }
+	mergeSort(t, items, make([]placed, len(items)/2), func(a, b placed) bool {
+		result := t.Call2(less, a.key, b.key)
+		return result.Truthy() || result.IsNil() && missing(b.key) && !missing(a.key)
 	})
+	order := make([]int32, len(items))
+	for i, item := range items {
+		order[i] = item.at
+	}
 	return order
 }
 
