@@ -15,11 +15,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/memlisp/memlisp/bench/interpreter"
 	"github.com/memlisp/memlisp/bench/measure"
 )
 
 var families = []measure.Family{
 	// in the order of docs/performance.md
+	interpreter.Family,
+	interpreter.Start,
 }
 
 func main() {
