@@ -8,6 +8,7 @@ import (
 	"github.com/memlisp/memlisp/builtins"
 	"github.com/memlisp/memlisp/internal/grid"
 	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/persist/exchange"
 )
 
 const defaultMemoryLimit = 1 << 30
@@ -58,6 +59,12 @@ func WithNotices(handle func(message string)) Option {
 	return configureSession(func(s *builtins.Session) { s.Notice = handle })
 }
 
+// WithProgress tells report how far the reading or writing of a file has come.
+// The last call for each has done equal to total.
+func WithProgress(report func(what string, done, total int64)) Option {
+	return configureSession(func(s *builtins.Session) { s.Files.Progress = report })
+}
+
 // WithFS lets scripts read the files of fsys, with load, import, read-csv and
 // the like. To lend a folder and nothing outside it, use [os.Root.FS].
 func WithFS(fsys fs.FS) Option { return configure(func(c *lisp.Config) { c.FS = fsys }) }
@@ -65,6 +72,12 @@ func WithFS(fsys fs.FS) Option { return configure(func(c *lisp.Config) { c.FS = 
 // WithOSFiles lets scripts read, write and delete any file that the process
 // can. It takes the place of WithFS.
 func WithOSFiles() Option { return configure(func(c *lisp.Config) { c.OSFiles = true }) }
+
+// WithFormat adds a file format that hosts do not link unless they ask for it:
+// the Format function of package persist/parquet returns one.
+func WithFormat(format exchange.Format) Option {
+	return configureSession(func(s *builtins.Session) { s.Files.Formats = append(s.Files.Formats, format) })
+}
 
 // WithEnv gives scripts environment variables, in the form of [os.Environ].
 func WithEnv(environ []string) Option {

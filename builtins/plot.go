@@ -11,7 +11,6 @@ import (
 	"github.com/memlisp/memlisp/internal/chart"
 	"github.com/memlisp/memlisp/internal/grid"
 	"github.com/memlisp/memlisp/lisp"
-	"github.com/memlisp/memlisp/persist/files"
 	"github.com/memlisp/memlisp/scan/cell"
 	"github.com/memlisp/memlisp/shard"
 )
@@ -36,7 +35,7 @@ func plot(t *lisp.Thread, args []lisp.Value) lisp.Value {
 	}
 	var page chart.Page
 	withCharts(t, table, page.Add)
-	lisp.CheckFile(files.Access{OS: t.Config().OSFiles}.Create(name, func(w io.Writer) error {
+	lisp.CheckFile(FileAccess(t).Create(name, func(w io.Writer) error {
 		_, err := io.WriteString(w, page.SVG())
 		return err
 	}))

@@ -20,6 +20,7 @@ import (
 	"os/signal"
 
 	"github.com/memlisp/memlisp"
+	"github.com/memlisp/memlisp/persist/parquet"
 )
 
 const (
@@ -117,6 +118,7 @@ func (s settings) interpOptions(console *console) []memlisp.Option {
 		memlisp.WithStderr(errorStream{console}),
 		memlisp.WithNotices(console.notice),
 		memlisp.WithOSFiles(),
+		memlisp.WithFormat(parquet.Format()),
 		memlisp.WithEnv(os.Environ()),
 		memlisp.WithArgs(s.commandLine()...),
 		memlisp.WithExit(),
@@ -127,6 +129,9 @@ func (s settings) interpOptions(console *console) []memlisp.Option {
 	}
 	if console.out.terminal {
 		options = append(options, memlisp.WithTerminal(terminalWidth, console.out.Color))
+	}
+	if console.err.terminal {
+		options = append(options, memlisp.WithProgress(console.progress))
 	}
 	return options
 }
