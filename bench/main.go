@@ -16,11 +16,13 @@ import (
 	"strings"
 
 	"github.com/memlisp/memlisp/bench/interpreter"
+	"github.com/memlisp/memlisp/bench/loading"
 	"github.com/memlisp/memlisp/bench/measure"
 )
 
 var families = []measure.Family{
 	// in the order of docs/performance.md
+	loading.Family,
 	interpreter.Family,
 	interpreter.Start,
 }
