@@ -80,7 +80,15 @@ func (s *Session) Read(t *lisp.Thread, f func()) {
 func (s *Session) Write(t *lisp.Thread, f func(tx *shard.Txn)) {
 	s.CheckWritable()
 	if s.tx != nil {
+		kept := s.held
+		defer func() {
+			if s.held > kept {
+				t.Release(s.held - kept)
+				s.held = kept
+			}
+		}()
 		lisp.Check(inSavepoint(s.tx, func(tx *shard.Txn) error { f(tx); return nil }))
+		kept = s.held
 		return
 	}
 	lisp.Check(Write(t.Context(), s.DB, func(tx *shard.Txn) error {

@@ -31,6 +31,16 @@ type DB struct {
 	head    *Snapshot    // the last commit, which may not be published yet
 	durable func() error // waits until head may be published
 	clock   uint64       // the last version handed out
+	spare   spare
+}
+
+// spare is room that writers use in turn, so that a small write allocates only
+// what the table keeps.
+type spare struct {
+	ordinals []int64
+	rows     []uint16
+	columns  []int
+	values   []Vector
 }
 
 // NewDB returns an empty database that lives in memory until it is given a journal.

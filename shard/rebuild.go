@@ -2,6 +2,7 @@ package shard
 
 import (
 	"runtime"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -64,6 +65,7 @@ func liveValues(shards []*Shard, column int) (Vector, error) {
 func liveOrdinals(shards []*Shard) []int64 {
 	var ordinals []int64
 	for _, s := range shards {
+		ordinals = slices.Grow(ordinals, s.Live())
 		for _, row := range s.liveRows() {
 			ordinals = append(ordinals, s.Ordinal(int(row)))
 		}

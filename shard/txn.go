@@ -38,6 +38,9 @@ func (tx *Txn) Current(t *Table) (*Table, error) {
 	if t.Temporary() {
 		return nil, ErrTemporary
 	}
+	if tx.ended {
+		return nil, errEnded
+	}
 	current := tx.snapshot.Table(t.Name())
 	switch {
 	case current == nil || current.def.id != t.def.id:

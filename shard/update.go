@@ -7,23 +7,24 @@ import "slices"
 // the result counts those that are not deleted. Keys and not-null columns are
 // checked by Release or Commit.
 func (tx *Txn) Update(t *Table, s *Shard, rows []uint16, columns []int, values []Vector) (int, error) {
-	var few [8]int64
-	return tx.write(t, &Change{Kind: UpdateRows, Ordinals: s.ordinalsOf(rows, few[:0]), Columns: columns, Values: values})
+	return tx.write(t, &Change{Kind: UpdateRows, Ordinals: tx.ordinalsOf(s, rows), Columns: columns, Values: values})
 }
 
 // Delete deletes strictly ascending rows of s, a shard of t, and returns how
 // many of them were not yet deleted.
 func (tx *Txn) Delete(t *Table, s *Shard, rows []uint16) (int, error) {
-	var few [8]int64
-	return tx.write(t, &Change{Kind: DeleteRows, Ordinals: s.ordinalsOf(rows, few[:0])})
+	return tx.write(t, &Change{Kind: DeleteRows, Ordinals: tx.ordinalsOf(s, rows)})
 }
 
-func (s *Shard) ordinalsOf(rows []uint16, out []int64) []int64 {
-	out = slices.Grow(out, len(rows))
-	for _, row := range rows {
-		out = append(out, s.Ordinal(int(row)))
+func (tx *Txn) ordinalsOf(s *Shard, rows []uint16) []int64 {
+	if tx.ended {
+		return nil // the room is another writer's
 	}
-	return out
+	ordinals := room(&tx.db.spare.ordinals, len(rows))
+	for i, row := range rows {
+		ordinals[i] = s.Ordinal(int(row))
+	}
+	return ordinals
 }
 
 func (tx *Txn) update(t *Table, ordinals []int64, columns []int, values []Vector) (int, error) {
@@ -32,14 +33,14 @@ func (tx *Txn) update(t *Table, ordinals []int64, columns []int, values []Vector
 		if rekeys {
 			t.forgetKeys()
 		}
-		return t.updateRows(ordinals, columns, values)
+		return t.updateRows(ordinals, columns, values, &tx.db.spare.rows)
 	}
 	if rekeys {
 		if err := t.prepareKeys(len(ordinals)); err != nil {
 			return 0, err
 		}
 	}
-	count, err := t.updateRows(ordinals, columns, values)
+	count, err := t.updateRows(ordinals, columns, values, &tx.db.spare.rows)
 	if err != nil {
 		return 0, err
 	}
@@ -73,7 +74,7 @@ func (tx *Txn) delete(t *Table, ordinals []int64) (int, error) {
 			return 0, err
 		}
 	}
-	count, err := t.deleteRows(ordinals)
+	count, err := t.deleteRows(ordinals, &tx.db.spare.rows)
 	if t.live == 0 {
 		t.keys, t.displaced = nil, 0
 	}

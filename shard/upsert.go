@@ -125,8 +125,12 @@ func (tx *Txn) updateMatches(t *Table, matches []match, columns []int, values []
 	if len(matches) == 0 || len(columns) == len(t.def.key) {
 		return nil
 	}
-	c := Change{Kind: UpdateRows, Table: t.Name()}
-	c.Ordinals, c.Columns, c.Values = make([]int64, 0, 1), make([]int, 0, 8), make([]Vector, 0, 8)
+	spare := &tx.db.spare
+	c := Change{Kind: UpdateRows, Table: t.Name(), Columns: room(&spare.columns, len(columns))[:0], Values: room(&spare.values, len(columns))[:0]}
+	defer clear(spare.values[:len(columns)])
+	if len(matches) <= MaxRows {
+		c.Ordinals = room(&spare.ordinals, len(matches))[:0]
+	}
 	places := make([]int, 0, 1)
 	for _, m := range matches {
 		c.Ordinals, places = append(c.Ordinals, m.ordinal), append(places, m.place)

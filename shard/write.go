@@ -68,10 +68,10 @@ func (t *Table) stretches(ordinals []int64) iter.Seq[stretch] {
 	}
 }
 
-// rowsOf appends to rows those that have the ordinals. If some are gone, it
-// also returns the places in ordinals of the others.
-func (s *Shard) rowsOf(ordinals []int64, rows []uint16) (_ []uint16, kept []int) {
-	rows = slices.Grow(rows, len(ordinals))
+// rowsOf returns, in spare, the rows that have the ordinals. If some are gone,
+// it also returns the places in ordinals of the others.
+func (s *Shard) rowsOf(ordinals []int64, spare *[]uint16) (rows []uint16, kept []int) {
+	rows = room(spare, min(len(ordinals), s.rows))[:0]
 	for _, ordinal := range ordinals {
 		if row, ok := s.rowOf(ordinal); ok {
 			rows = append(rows, uint16(row))
@@ -89,12 +89,11 @@ func (s *Shard) rowsOf(ordinals []int64, rows []uint16) (_ []uint16, kept []int)
 
 // updateRows sets columns of the rows that have the ascending ordinals, and
 // returns how many of those rows there still are.
-func (t *Table) updateRows(ordinals []int64, columns []int, values []Vector) (int, error) {
+func (t *Table) updateRows(ordinals []int64, columns []int, values []Vector, spare *[]uint16) (int, error) {
 	count := 0
-	var few [8]uint16
 	for at := range t.stretches(ordinals) {
 		s := t.Shard(at.shard).successor()
-		rows, kept := s.rowsOf(ordinals[at.from:at.to], few[:0])
+		rows, kept := s.rowsOf(ordinals[at.from:at.to], spare)
 		if len(rows) == 0 {
 			continue
 		}
@@ -117,12 +116,11 @@ func (t *Table) updateRows(ordinals []int64, columns []int, values []Vector) (in
 
 // deleteRows deletes the rows that have the ascending ordinals, and returns
 // how many of them there still were.
-func (t *Table) deleteRows(ordinals []int64) (int, error) {
+func (t *Table) deleteRows(ordinals []int64, spare *[]uint16) (int, error) {
 	before := t.live
-	var few [8]uint16
 	for at := range t.stretches(ordinals) {
 		old := t.Shard(at.shard)
-		rows, _ := old.rowsOf(ordinals[at.from:at.to], few[:0])
+		rows, _ := old.rowsOf(ordinals[at.from:at.to], spare)
 		if len(rows) == 0 {
 			continue
 		}
