@@ -18,6 +18,7 @@ func Builtins() [][]lisp.Builtin {
 		resultRowBuiltins,
 		schemaBuiltins,
 		showBuiltins,
+		storageBuiltins,
 		tableBuiltins,
 		transactionBuiltins,
 	}

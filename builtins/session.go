@@ -7,6 +7,7 @@ import (
 
 	"github.com/memlisp/memlisp/internal/grid"
 	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/persist"
 	"github.com/memlisp/memlisp/shard"
 )
 
@@ -20,6 +21,8 @@ var ErrReadOnly = errors.New("the database is read-only for this interpreter")
 // Write, forked threads may read tables, and insert inside Defer.
 type Session struct {
 	DB *shard.DB
+	// Store keeps DB in a directory. It is nil if DB lives in memory.
+	Store *persist.Store
 	// Schemas lists the schemas that scripts can see. If it is nil, they see all.
 	Schemas  []string
 	ReadOnly bool

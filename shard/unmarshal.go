@@ -1,6 +1,7 @@
 package shard
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"math"
@@ -13,7 +14,7 @@ func UnmarshalStats(t Type, data []byte) (Stats, error) {
 	return s, r.finish()
 }
 
-// UnmarshalColumn reads a column, which may keep parts of data. Whatever the
+// UnmarshalColumn reads a column, and keeps no part of data. Whatever the
 // bytes, it gives an error that wraps ErrDamaged or a column that is safe to read.
 func UnmarshalColumn(data []byte) (*Column, error) {
 	r := reader{data: data}
@@ -192,7 +193,7 @@ func (r *reader) codes(c *Column, slots int) {
 	var fits bool
 	switch c.Width() {
 	case 1:
-		c.codes.U8 = r.take(slots)
+		c.codes.U8 = bytes.Clone(r.take(slots))
 		fits = bytesAtMost(c.codes.U8, uint8(c.maxCode))
 	case 2:
 		c.codes.U16 = readPlanes[uint16](r, slots, 2)

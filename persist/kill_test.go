@@ -1,0 +1,5 @@
+package persist
+
+const bankVariable = "MEMLISP_TEST_BANK"
+
+func runBank(string) {}
