@@ -41,6 +41,7 @@
     ;; Is unzip2 with a third value.
     (define (unzip3 list) (values (map car list) (map cadr list) (map caddr list)))
 
+    ;; (unfold stop? element next seed [make-tail])
     ;; Returns the list of (element seed) for seed, (next seed) and so on until (stop? seed).
     ;; An optional last procedure makes the tail from the seed that stopped.
     (define (unfold stop? element next seed . make-tail)
@@ -50,6 +51,7 @@
             (let ((x (element seed)))
               (loop (next seed) (cons x reversed))))))
 
+    ;; (unfold-right stop? element next seed [tail])
     ;; Is unfold, but builds the list from its end, in front of an optional tail.
     (define (unfold-right stop? element next seed . tail)
       (let loop ((seed seed) (result (if (null? tail) '() (car tail))))
@@ -142,8 +144,10 @@
     ;; Is remove. Use the result: the argument does not change.
     (define (remove! predicate list) (remove predicate list))
 
+    ;; (delete! x list [same?])
     ;; Is delete. Use the result: the argument does not change.
     (define (delete! x list . same?) (apply delete x list same?))
 
+    ;; (delete-duplicates! list [same?])
     ;; Is delete-duplicates. Use the result: the argument does not change.
     (define (delete-duplicates! list . same?) (apply delete-duplicates list same?))))

@@ -48,7 +48,10 @@ func runPrograms(c measure.Config, r *measure.Report) error {
 			return err
 		}
 		fastest.Ours = measure.Millis(ours)
-		if fastest.Peer != "" || !wantsLua {
+		if fastest.Peer == "" && !wantsLua {
+			fastest.Theirs, fastest.Peer = fastest.Ours, "itself"
+		}
+		if fastest.Peer != "" {
 			r.Add(fastest)
 		}
 		if wantsLua {

@@ -71,7 +71,12 @@ func asMoment(v lisp.Value, zone *time.Location) moment {
 		if day, ok := calendar.ParseDate(text); ok {
 			return moment{fromWall(day.Timestamp(), zone), true}
 		}
-		if t, ok := calendar.ParseTimestamp(text); ok {
+		t, ok := calendar.ParseTimestamp(text)
+		if !ok {
+			text = strictSpelling(text)
+			t, ok = calendar.ParseTimestamp(text)
+		}
+		if ok {
 			if !strings.ContainsAny(text[len("2024-03-01"):], "Zz+-") {
 				t = fromWall(t, zone)
 			}
@@ -80,6 +85,19 @@ func asMoment(v lisp.Value, zone *time.Location) moment {
 		panic(lisp.Expected(`a valid ISO date or timestamp such as "2024-03-01" (parse-date reads other forms)`, v))
 	}
 	panic(lisp.Expected("a date or a timestamp", v))
+}
+
+// strictSpelling rewrites what logs and other programs often print: a space
+// before the zone, UTC for Z, and digits beyond the microsecond.
+func strictSpelling(timestamp string) string {
+	if i := strings.LastIndexByte(timestamp, ' '); i > len("2024-03-01") && strings.ContainsAny(timestamp[i:], "+-UZ") {
+		timestamp = timestamp[:i] + strings.Replace(timestamp[i+1:], "UTC", "Z", 1)
+	}
+	whole, fraction, _ := strings.Cut(timestamp, ".")
+	if zone := strings.TrimLeft(fraction, "0123456789"); len(fraction)-len(zone) > 6 {
+		return whole + "." + fraction[:6] + zone
+	}
+	return timestamp
 }
 
 // wallOf returns what clocks show for the arguments "t [zone]".

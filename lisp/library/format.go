@@ -128,7 +128,7 @@ func (d directive) number(v lisp.Value) string {
 	case d.letter == 'f' && d.decimals > 0:
 		text += "." + strings.Repeat("0", d.decimals)
 	}
-	if d.groups {
+	if d.groups && radix == 10 {
 		return groupThousands(text)
 	}
 	return text

@@ -14,14 +14,14 @@ var likes = []lisp.Builtin{
 			if s.IsNil() || pattern.IsNil() {
 				return lisp.Nil
 			}
-			return lisp.Bool(like(t, s.AsString(), pattern.AsString()))
+			return lisp.Bool(like(t, scanned(t, s), pattern.AsString()))
 		}},
 	{Name: "ilike", Params: "string pattern", Doc: "Is like, ignoring letter case.",
 		Fn2: func(t *lisp.Thread, s, pattern lisp.Value) lisp.Value {
 			if s.IsNil() || pattern.IsNil() {
 				return lisp.Nil
 			}
-			return lisp.Bool(like(t, strings.ToUpper(s.AsString()), strings.ToUpper(pattern.AsString())))
+			return lisp.Bool(like(t, strings.ToUpper(scanned(t, s)), strings.ToUpper(pattern.AsString())))
 		}},
 }
 

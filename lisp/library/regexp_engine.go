@@ -121,7 +121,7 @@ func (r *regex) occursIn(t *lisp.Thread, s string) bool {
 	if r.isQuick(t, s) {
 		return r.plain.MatchString(s)
 	}
-	return r.plain.MatchReader(r.watch(t, s))
+	return r.find(t, s, 0) != nil
 }
 
 // find returns the bounds of the first match at or after from, and of its groups.
@@ -130,8 +130,10 @@ func (r *regex) find(t *lisp.Thread, s string, from int) (bounds []int) {
 	if prefix, _ := re.LiteralPrefix(); prefix != "" && r.resumed == nil {
 		skip := strings.Index(s[from:], prefix)
 		if skip < 0 {
+			t.Step(len(s[from:]) / bytesPerStep)
 			return nil
 		}
+		t.Step(skip / bytesPerStep)
 		from += skip
 	}
 	if from > 0 && r.resumed != nil {

@@ -24,6 +24,9 @@ func (rule orderRule) sort(t *lisp.Thread, keys []lisp.Value) []int32 {
 			missing = append(missing, int32(i))
 			continue
 		}
+		if rule.textOnly {
+			key.AsString()
+		}
 		items = append(items, ranked{at: int32(i)})
 		kind = commonKind(kind, key.Kind())
 	}
@@ -31,7 +34,7 @@ func (rule orderRule) sort(t *lisp.Thread, keys []lisp.Value) []int32 {
 	switch {
 	case kind == lisp.KindString:
 		rule.sortStrings(t, keys, items, spare, 0)
-	case !rule.textOnly && rule.rankAll(keys, items, kind):
+	case rule.rankAll(keys, items, kind):
 		radixSort(t, items, spare)
 	default:
 		rule.sortMixed(t, keys, items, spare)
@@ -123,20 +126,15 @@ func (rule orderRule) sortStrings(t *lisp.Thread, keys []lisp.Value, items, spar
 	}
 }
 
-// sortMixed leaves it to the comparison to order unlike keys, or to refuse them.
+// sortMixed leaves it to Compare to order unlike keys, or to refuse them.
 func (rule orderRule) sortMixed(t *lisp.Thread, keys []lisp.Value, items, spare []ranked) {
-	natural, _ := standardOrder(rule.compare)
 	isNaN := func(v lisp.Value) bool { return v.IsFloat() && math.IsNaN(v.Float()) }
 	mergeSort(t, items, spare, func(a, b ranked) bool {
-		low, high := keys[a.at], keys[b.at]
 		if rule.descending {
-			low, high = high, low
+			a, b = b, a
 		}
-		x, y := low, high
-		if natural.descending {
-			x, y = y, x
-		}
-		return t.Call2(rule.compare, x, y).Truthy() || isNaN(high) && !isNaN(low)
+		low, high := keys[a.at], keys[b.at]
+		return lisp.Compare(low, high) == lisp.Less || isNaN(high) && !isNaN(low)
 	})
 }
 

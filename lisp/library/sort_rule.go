@@ -6,7 +6,6 @@ import "github.com/memlisp/memlisp/lisp"
 // standard comparison. Such keys can be computed once an element and then
 // sorted without calling anything.
 type orderRule struct {
-	compare    lisp.Value // <, >, string<? or string>?
 	descending bool
 	textOnly   bool
 	key        keyFunc // nil for the element itself
@@ -42,12 +41,17 @@ func standardOrder(compare lisp.Value) (orderRule, bool) {
 	if b == nil || !b.IsStandard() {
 		return orderRule{}, false
 	}
-	rule := orderRule{
-		compare:    compare,
-		descending: b.Name == ">" || b.Name == "string>?",
-		textOnly:   b.Name == "string<?" || b.Name == "string>?",
+	switch b.Name {
+	case "<", "<=":
+		return orderRule{}, true
+	case ">", ">=":
+		return orderRule{descending: true}, true
+	case "string<?", "string<=?":
+		return orderRule{textOnly: true}, true
+	case "string>?", "string>=?":
+		return orderRule{textOnly: true, descending: true}, true
 	}
-	return rule, rule.descending || rule.textOnly || b.Name == "<"
+	return orderRule{}, false
 }
 
 // A mirror checks that two expressions in a closure do the same to a and to b.

@@ -4,6 +4,7 @@
 (test '("c" "bb" "aa") (sort '("bb" "c" "aa") < string-length))
 (test '((1 2) #(1 2)) (list (list-sort < '(2 1)) (vector-sort < #(2 1))))
 (test '(1 2 3) (let ((items (list 2 3 1))) (sort! items <) items))
+(test '((0 c) (1 a) (1 b)) (sort '((1 a) (1 b) (0 c)) (lambda (a b) (<= (car a) (car b)))))
 (test '(9 4 nil) (sort '(4 nil 9) >))
 (test '(-inf.0 0.0 -0.0 0 1 +nan.0 nil) (sort '(nil +nan.0 1 0.0 -0.0 0 -inf.0) <))
 (test '(9007199254740992.0 9007199254740993) (sort '(9007199254740993 9007199254740992.0) <))
