@@ -105,6 +105,11 @@ func Max(a, b Value) Value { return extreme(a, b, Greater) }
 
 func extreme(a, b Value, wanted Order) Value {
 	switch {
+	case a.IsInt() && b.IsInt():
+		if (b.Int() < a.Int()) == (wanted == Less) {
+			return b
+		}
+		return a
 	case a.IsNil():
 		return b
 	case b.IsNil():

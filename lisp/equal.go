@@ -51,6 +51,8 @@ func equalAtoms(a, b Value) bool {
 	switch {
 	case a == b:
 		return true
+	case a.IsInt() && b.IsInt(), a.IsSymbol():
+		return false
 	case a.IsString():
 		return b.IsString() && a.Str() == b.Str()
 	case a.IsNumber():
@@ -184,7 +186,7 @@ func (c *comparison) align(a, b Value) (as, bs []Value, ok bool) {
 		Fail("hash tables are nested more than %d deep in each other's keys", maxKeyDepth)
 	}
 	for key, value := range g.All {
-		place := h.find(key, c.keyDepth+1)
+		place, _ := h.find(key, c.keyDepth+1)
 		if place < 0 {
 			return nil, nil, false
 		}

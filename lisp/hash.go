@@ -1,14 +1,20 @@
 package lisp
 
 import (
+	"encoding/binary"
 	"hash/fnv"
 	"hash/maphash"
 	"math"
 	"math/big"
 	"math/bits"
+	"math/rand/v2"
+	"unsafe"
 )
 
-var hashSeed = maphash.MakeSeed()
+var (
+	hashSeed = maphash.MakeSeed()
+	wordSeed = [2]uint64{rand.Uint64(), rand.Uint64()}
+)
 
 // hashedParts bounds how much of a value is hashed, which ends cycles.
 const hashedParts = 1 << 13
@@ -92,7 +98,7 @@ func (w *hasher) atom(v Value) uint64 {
 
 func (w *hasher) text(s string) uint64 {
 	if !w.stable {
-		return maphash.String(hashSeed, s)
+		return hashText(s)
 	}
 	h := fnv.New64a()
 	h.Write([]byte(s))
@@ -121,7 +127,27 @@ func HashIdentity(v Value) uint64 {
 	case KindString, KindVector, KindBytevector, KindPair:
 		v.bits &= lengthMask
 	}
-	return mix(uint64(uintptr(v.ptr)), v.bits)
+	return hashWords(v)
+}
+
+func hashWords(v Value) uint64 {
+	return mix(0, mix(uint64(uintptr(v.ptr))^wordSeed[0], v.bits^wordSeed[1]))
+}
+
+// hashText reads a short string as two words, which may overlap.
+func hashText(s string) uint64 {
+	var first, last uint64
+	switch b, n := unsafe.Slice(unsafe.StringData(s), len(s)), len(s); {
+	case n > 16:
+		return maphash.String(hashSeed, s)
+	case n >= 8:
+		first, last = binary.LittleEndian.Uint64(b), binary.LittleEndian.Uint64(b[n-8:])
+	case n >= 4:
+		first, last = uint64(binary.LittleEndian.Uint32(b)), uint64(binary.LittleEndian.Uint32(b[n-4:]))
+	case n > 0:
+		first = uint64(b[0]) | uint64(b[n/2])<<8 | uint64(b[n-1])<<16
+	}
+	return mix(uint64(len(s)), mix(first^wordSeed[0], last^wordSeed[1]))
 }
 
 // floatAsInt returns the int64 that equals f, if there is one.

@@ -1,11 +1,6 @@
 package lisp
 
-import (
-	"hash/maphash"
-	"math/bits"
-
-	"github.com/memlisp/memlisp/internal/swiss"
-)
+import "math/bits"
 
 // A hashIndex finds the place of a key among the items of a HashTable.
 //
@@ -14,12 +9,9 @@ import (
 // leaves the index alone: its slot now leads to a vacancy, and can be reused.
 type hashIndex struct {
 	direct []uint32 // for the key i: its place + 1, or 0
-	hashed swiss.Map[slot, uint32]
+	hashed slotMap
 	strays bool // hashed holds integers that a longer direct would cover
 }
-
-// A slot is a hash, or one of the numbers after it.
-type slot uint32
 
 // directSpread is how much greater than the number of entries a key may be and
 // still make the array grow.
@@ -34,9 +26,7 @@ func newHashIndex(h *HashTable) *hashIndex {
 		}
 	}
 	x.direct = make([]uint32, largest+1)
-	if others > 0 {
-		x.hashed = *swiss.New[slot, uint32](max(others, cap(h.items)/2-h.count+others))
-	}
+	x.hashed = newSlotMap(others)
 	for i := 0; i < len(h.items); i += 2 {
 		key := h.items[i]
 		if key == vacant {
@@ -45,7 +35,7 @@ func newHashIndex(h *HashTable) *hashIndex {
 		var free slot
 		if n, ok := h.smallInt(key); !ok || n >= uint64(len(x.direct)) {
 			free = h.firstSlot(key)
-			for _, taken := x.hashed.Get(free); taken; _, taken = x.hashed.Get(free) {
+			for x.hashed.get(free) >= 0 {
 				free++
 			}
 		}
@@ -68,39 +58,59 @@ func (h *HashTable) directLimit() uint64 { return uint64(directSpread*h.count + 
 func (h *HashTable) firstSlot(key Value) slot {
 	switch {
 	case key.IsInt(), key.IsSymbol():
-		return slot(mix(uint64(uintptr(key.ptr)), key.bits))
+		return slot(hashWords(key))
 	case h.strict:
 		return slot(HashIdentity(key))
 	case key.IsString():
-		return slot(maphash.String(hashSeed, key.Str()))
+		return slot(hashText(key.Str()))
 	}
 	return slot(Hash(key))
 }
 
-// find returns the place of key, or -1 and the slot that the key would take.
-func (x *hashIndex) find(h *HashTable, key Value, keyDepth int) (place int, free slot) {
-	if n, ok := h.smallInt(key); ok {
-		if n < uint64(len(x.direct)) {
-			if place = int(x.direct[n]) - 1; place >= 0 && h.items[place] == vacant {
-				return -1, 0
-			}
-			return place, 0
+// find returns the place of key in items, or -1 and the slot that it would take.
+// The commonest keys take no call but that to hash a string.
+func (h *HashTable) find(key Value, keyDepth int) (place int, free slot) {
+	x := h.index.Load()
+	if x == nil {
+		if len(h.items) <= unindexedItems {
+			return h.search(key, keyDepth), 0
 		}
+		x = h.buildIndex()
 	}
-	reusable := false
-	for s := h.firstSlot(key); ; s++ {
-		at, taken := x.hashed.Get(s)
+	var s slot
+	switch n, small := h.smallInt(key); {
+	case small && n < uint64(len(x.direct)):
+		if place = int(x.direct[n]) - 1; place < 0 || h.items[place] == vacant {
+			return -1, 0
+		}
+		return place, 0
+	case key.IsInt():
+		s = slot(hashWords(key))
+	case key.IsString() && !h.strict:
+		s = slot(hashText(key.Str()))
+	default:
+		s = h.firstSlot(key)
+	}
+	for reusable := false; ; s++ {
+		if e := x.hashed.entry(s); e != nil {
+			place = int(e.end) - 1
+		} else {
+			place = x.hashed.get(s)
+		}
 		if !reusable {
 			free = s
 		}
-		if !taken {
-			return -1, free
+		if place < 0 {
+			return h.findField(key), free
 		}
-		stored := h.items[at]
-		if stored == key || h.same(key, stored, keyDepth) {
-			return int(at), 0
+		switch stored := h.items[place]; {
+		case stored == key:
+			return place, 0
+		case stored == vacant:
+			reusable = true
+		case h.same(key, stored, keyDepth):
+			return place, 0
 		}
-		reusable = reusable || stored == vacant
 	}
 }
 
@@ -116,7 +126,7 @@ func (x *hashIndex) add(h *HashTable, place int, free slot) {
 		}
 		x.strays = true
 	}
-	x.hashed.Put(free, uint32(place))
+	x.hashed.put(free, place)
 }
 
 func (x *hashIndex) growDirect(h *HashTable, size int) {
@@ -130,4 +140,4 @@ func (x *hashIndex) growDirect(h *HashTable, size int) {
 	}
 }
 
-func (x *hashIndex) size() int { return 4*len(x.direct) + 16*x.hashed.Len() }
+func (x *hashIndex) size() int { return 4*len(x.direct) + x.hashed.size() }

@@ -1,7 +1,6 @@
 package lisp
 
 import (
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -31,11 +30,13 @@ type HashTable struct {
 // Sizes in bytes, for Thread.Alloc.
 const (
 	HashTableSize = 80
-	HashEntrySize = 2*ValueSize + 24
+	HashEntrySize = 2*ValueSize + 32
 )
 
-// unindexedItems is the size up to which a table is searched from its start.
-const unindexedItems = 2 * 8
+const (
+	unindexedItems = 2 * 8 // up to this size a table is searched from its start
+	mostFields     = 256   // bounds the search for a field in a table that a script has filled
+)
 
 var vacant = immediate(kindUnassigned, 0)
 
@@ -64,7 +65,7 @@ func (h *HashTable) IsStrict() bool { return h.strict }
 
 // Get returns the value of key, and whether there is one.
 func (h *HashTable) Get(key Value) (Value, bool) {
-	if place := h.find(key, 0); place >= 0 {
+	if place, _ := h.find(key, 0); place >= 0 {
 		return h.items[place+1], true
 	}
 	return Nil, false
@@ -73,28 +74,18 @@ func (h *HashTable) Get(key Value) (Value, bool) {
 // Set gives key a value, and reports whether the key is new.
 func (h *HashTable) Set(key, value Value) (added bool) {
 	h.checkMutable()
-	x := h.indexIfLarge()
-	var place int
-	var free slot
-	if x != nil {
-		place, free = x.find(h, key, 0)
-	} else {
-		place = h.search(key, 0)
-	}
-	if place < 0 && h.fields {
-		place = h.findField(key)
-	}
+	place, free := h.find(key, 0)
 	if place >= 0 {
 		h.items[place+1] = value
 		return false
 	}
 	if len(h.items) == cap(h.items) {
 		// Doubling at every size, where append would slow down to a quarter.
-		h.items = slices.Grow(h.items, max(len(h.items), 8))
+		h.items = append(make([]Value, 0, max(2*len(h.items), 8)), h.items...)
 	}
 	h.items = append(h.items, key, value)
 	h.count++
-	if x != nil {
+	if x := h.index.Load(); x != nil {
 		x.add(h, len(h.items)-2, free)
 	}
 	return true
@@ -104,7 +95,7 @@ func (h *HashTable) Set(key, value Value) (added bool) {
 // reports whether the key is new. f may change the table.
 func (h *HashTable) Update(key Value, f func(old Value, present bool) Value) (added bool) {
 	h.checkMutable()
-	place := h.find(key, 0)
+	place, _ := h.find(key, 0)
 	if place < 0 {
 		return h.Set(key, f(Nil, false))
 	}
@@ -120,14 +111,14 @@ func (h *HashTable) Update(key Value, f func(old Value, present bool) Value) (ad
 // Delete removes key, and reports whether it was there.
 func (h *HashTable) Delete(key Value) bool {
 	h.checkMutable()
-	place := h.find(key, 0)
+	place, _ := h.find(key, 0)
 	if place < 0 {
 		return false
 	}
 	h.items[place], h.items[place+1] = vacant, vacant
 	h.count--
-	if len(h.items) > 4*h.count+unindexedItems/2 {
-		h.items = h.liveItems()
+	if len(h.items) > 6*h.count+unindexedItems/2 {
+		h.items = h.liveItems(len(h.items))
 		h.index.Store(nil)
 	}
 	return true
@@ -142,13 +133,15 @@ func (h *HashTable) Clear() {
 
 // Clone returns a new table with the same keys, values and Rule.
 func (h *HashTable) Clone() *HashTable {
-	return &HashTable{Rule: h.Rule, items: h.liveItems(), count: h.count, strict: h.strict, fields: h.fields}
+	return &HashTable{Rule: h.Rule, items: h.liveItems(2 * h.count), count: h.count, strict: h.strict, fields: h.fields}
 }
 
-func (h *HashTable) liveItems() []Value {
-	items := make([]Value, 0, 2*h.count)
-	for key, value := range h.All {
-		items = append(items, key, value)
+func (h *HashTable) liveItems(capacity int) []Value {
+	items := make([]Value, 0, capacity)
+	for i := 0; i < len(h.items); i += 2 {
+		if h.items[i] != vacant {
+			items = append(items, h.items[i], h.items[i+1])
+		}
 	}
 	return items
 }
@@ -183,25 +176,22 @@ func (h *HashTable) Holds(visit func(Value)) int64 {
 
 func (h *HashTable) checkMutable() {
 	if h.frozen {
-		Fail("cannot change a constant: %v", h.Value())
+		h.failConstant()
 	}
 }
 
-// find returns the place of key in items, or -1.
-func (h *HashTable) find(key Value, keyDepth int) (place int) {
-	if x := h.indexIfLarge(); x != nil {
-		place, _ = x.find(h, key, keyDepth)
-	} else {
-		place = h.search(key, keyDepth)
-	}
-	if place < 0 && h.fields {
-		return h.findField(key)
-	}
-	return place
-}
+func (h *HashTable) failConstant() { Fail("cannot change a constant: %v", h.Value()) }
 
+// findField is the last resort of a look-up.
 func (h *HashTable) findField(key Value) int {
-	for i := 0; i < len(h.items) && (key.IsString() || key.IsSymbol()); i += 2 {
+	if !h.fields {
+		return -1
+	}
+	return h.searchFields(key)
+}
+
+func (h *HashTable) searchFields(key Value) int {
+	for i := 0; i < min(len(h.items), 2*mostFields) && (key.IsString() || key.IsSymbol()); i += 2 {
 		if h.items[i].IsString() && strings.EqualFold(h.items[i].Str(), key.AsName()) {
 			return i
 		}
@@ -220,7 +210,7 @@ func (h *HashTable) search(key Value, keyDepth int) int {
 			return i
 		}
 	}
-	return -1
+	return h.findField(key)
 }
 
 func (h *HashTable) same(key, stored Value, keyDepth int) bool {
@@ -231,13 +221,6 @@ func (h *HashTable) same(key, stored Value, keyDepth int) bool {
 		return stored.IsString() && key.Str() == stored.Str()
 	}
 	return equalAt(key, stored, keyDepth)
-}
-
-func (h *HashTable) indexIfLarge() *hashIndex {
-	if x := h.index.Load(); x != nil || len(h.items) <= unindexedItems {
-		return x
-	}
-	return h.buildIndex()
 }
 
 func (h *HashTable) buildIndex() *hashIndex {

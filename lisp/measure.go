@@ -88,7 +88,7 @@ func (m *measurement) visit(v Value) {
 	}
 	switch v.Kind() {
 	case KindPair:
-		m.addSlots(v.ptr, 2)
+		m.addSlots(v.allocation())
 	case kindBox:
 		m.addSlots(v.ptr, 1)
 	case KindVector, KindValues, KindRecord:

@@ -108,14 +108,14 @@ const (
 
 // storedKey returns the key under which h holds, or would hold, key.
 func storedKey(t *lisp.Thread, h *lisp.HashTable, key lisp.Value, action keyAction) lisp.Value {
-	if h.Rule == (lisp.Value{}) {
-		return key
+	if h.Rule.Truthy() {
+		return findByRule(t, h, key, action)
 	}
-	return ruleOf(h).find(t, key, action)
+	return key
 }
 
-func (r keyRule) find(t *lisp.Thread, key lisp.Value, action keyAction) lisp.Value {
-	hash := lisp.Nil
+func findByRule(t *lisp.Thread, h *lisp.HashTable, key lisp.Value, action keyAction) lisp.Value {
+	r, hash := ruleOf(h), lisp.Nil
 	if f := r[ruleHash]; f.Lambda() != nil && len(f.Lambda().Params) == 2 {
 		hash = t.Call2(f, key, lisp.Int(hashBound))
 	} else if !f.IsNil() {

@@ -29,7 +29,8 @@ var hashTables = []lisp.Builtin{
 		}},
 	{Name: "hash-table-ref/default", Params: "table key default", Doc: "Returns the value of key, or default if it has none.",
 		Fn3: func(t *lisp.Thread, table, key, otherwise lisp.Value) lisp.Value {
-			if value, present := lookUp(t, table, key); present {
+			h := asHashTable(table)
+			if value, present := h.Get(storedKey(t, h, key, leave)); present {
 				return value
 			}
 			return otherwise
@@ -39,7 +40,7 @@ var hashTables = []lisp.Builtin{
 	{Name: "hash-table-set!", Params: "table key value", Doc: "Makes value the value of key.", Effects: lisp.Mutates0, Fn3: setKey},
 	{Name: "hash-table-delete!", Params: "table key", Doc: "Removes key, if it is there.", Effects: lisp.Mutates0,
 		Fn2: func(t *lisp.Thread, table, key lisp.Value) lisp.Value {
-			h := table.AsHashTable()
+			h := asHashTable(table)
 			h.Delete(storedKey(t, h, key, forget))
 			return lisp.Unspecified
 		}},
@@ -65,6 +66,14 @@ var hashTables = []lisp.Builtin{
 		}},
 }
 
+// asHashTable is AsHashTable in a form that the compiler inlines.
+func asHashTable(v lisp.Value) *lisp.HashTable {
+	if !v.IsHashTable() {
+		panic(lisp.Expected("a hash table", v))
+	}
+	return v.HashTable()
+}
+
 func noSuchKey(key lisp.Value) *lisp.Error {
 	return &lisp.Error{Message: "no such key:", Irritants: []lisp.Value{key}}
 }
@@ -78,7 +87,7 @@ func whenMissing(t *lisp.Thread, key lisp.Value, args []lisp.Value, i int) lisp.
 }
 
 func lookUp(t *lisp.Thread, table, key lisp.Value) (lisp.Value, bool) {
-	h := table.AsHashTable()
+	h := asHashTable(table)
 	return h.Get(storedKey(t, h, key, leave))
 }
 
@@ -88,14 +97,14 @@ func hasKey(t *lisp.Thread, table, key lisp.Value) lisp.Value {
 }
 
 func setKey(t *lisp.Thread, table, key, value lisp.Value) lisp.Value {
-	if h := table.AsHashTable(); h.Set(storedKey(t, h, key, enter), value) {
+	if h := asHashTable(table); h.Set(storedKey(t, h, key, enter), value) {
 		t.Alloc(lisp.HashEntrySize)
 	}
 	return lisp.Unspecified
 }
 
 func updateKey(t *lisp.Thread, table, key lisp.Value, f func(old lisp.Value, present bool) lisp.Value) lisp.Value {
-	h := table.AsHashTable()
+	h := asHashTable(table)
 	if !h.Rule.IsNil() {
 		return setKey(t, table, key, f(lookUp(t, table, key)))
 	}

@@ -122,7 +122,7 @@ func power(t *lisp.Thread, base, exponent lisp.Value) lisp.Value {
 	negative := signOf(exponent) == lisp.Less
 	if base.IsInt() && -1 <= base.Int() && base.Int() <= 1 {
 		switch {
-		case exponent == lisp.Int(0), base.Int() != 0 && !isOdd(t, exponent):
+		case exponent == lisp.Int(0), base.Int() != 0 && hasLastBit(t, exponent, 0).Truthy():
 			return lisp.Int(1)
 		case base.Int() == 0 && negative:
 			panic(lisp.DivisionByZero(lisp.Int(1)))

@@ -7,12 +7,14 @@ import (
 	"github.com/memlisp/memlisp/lisp"
 )
 
-var integers = nilSafe([]lisp.Builtin{
+var integers = append([]lisp.Builtin{
 	{Name: "even?", Params: "n", Doc: "Tells whether the whole number n is even.",
-		Fn1: func(t *lisp.Thread, n lisp.Value) lisp.Value { return lisp.Bool(!isOdd(t, n)) }},
+		Fn1: func(t *lisp.Thread, n lisp.Value) lisp.Value { return hasLastBit(t, n, 0) }},
 	{Name: "odd?", Params: "n", Doc: "Tells whether the whole number n is odd.",
-		Fn1: func(t *lisp.Thread, n lisp.Value) lisp.Value { return lisp.Bool(isOdd(t, n)) }},
+		Fn1: func(t *lisp.Thread, n lisp.Value) lisp.Value { return hasLastBit(t, n, 1) }},
+}, divisions...)
 
+var divisions = nilSafe([]lisp.Builtin{
 	{Name: "quotient", Params: "n d", Doc: "Divides whole numbers and rounds toward zero.", Fn2: truncateQuotient},
 	{Name: "remainder", Params: "n d", Doc: "Returns what quotient leaves over. It has the sign of n.", Fn2: truncateRemainder},
 	{Name: "modulo", Params: "n d", Doc: "Returns what floor-quotient leaves over. It has the sign of d.", Fn2: floorRemainder},
@@ -62,11 +64,14 @@ func asWhole(t *lisp.Thread, n lisp.Value) lisp.Value {
 	return toExact(t, n)
 }
 
-func isOdd(t *lisp.Thread, n lisp.Value) bool {
-	if n.IsInt() {
-		return n.Int()&1 == 1
+func hasLastBit(t *lisp.Thread, n lisp.Value, bit uint) lisp.Value {
+	switch {
+	case n.IsInt():
+		return lisp.Bool(uint(n.Int())&1 == bit)
+	case n.IsNil():
+		return lisp.Nil
 	}
-	return asWhole(t, n).AsBig().Bit(0) == 1
+	return lisp.Bool(asWhole(t, n).AsBig().Bit(0) == bit)
 }
 
 // divideWhole rounds the quotient down if floor is set, and otherwise toward zero.

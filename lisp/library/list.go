@@ -55,9 +55,10 @@ var lists = append([]lisp.Builtin{
 		}},
 	{Name: "reverse", Params: "list", Doc: "Returns a new list of the elements in reverse order.", Effects: lisp.Fresh,
 		Fn1: func(t *lisp.Thread, list lisp.Value) lisp.Value {
+			var pairs lisp.PairBatch
 			result, rest := lisp.Empty, list
-			for walk := (listWalk{list: list}); rest.IsPair(); rest = walk.next(t, rest) {
-				result = t.Cons(rest.Car(), result)
+			for walk := (&listWalk{list: list}); rest.IsPair(); rest = walk.next(t, rest) {
+				result = pairs.Cons(t, rest.Car(), result)
 			}
 			checkListEnd(list, rest)
 			return result

@@ -62,7 +62,7 @@ func calling(t *lisp.Thread, same lisp.Value) sameness {
 // the elements of list if they are keyed, and otherwise at list's own pairs.
 func findPair(t *lisp.Thread, x, list lisp.Value, keyed bool, same sameness) lisp.Value {
 	rest := list
-	for walk := (listWalk{list: list}); rest.IsPair(); rest = walk.next(t, rest) {
+	for walk := (&listWalk{list: list}); rest.IsPair(); rest = walk.next(t, rest) {
 		pair := rest
 		if keyed {
 			if pair = rest.Car(); !pair.IsPair() {

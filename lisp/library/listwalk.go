@@ -6,10 +6,11 @@ import "github.com/memlisp/memlisp/lisp"
 type listBuilder struct {
 	first lisp.Value
 	last  *lisp.Pair
+	pairs lisp.PairBatch
 }
 
 func (b *listBuilder) add(t *lisp.Thread, element lisp.Value) {
-	pair := t.Cons(element, lisp.Empty)
+	pair := b.pairs.Cons(t, element, lisp.Empty)
 	if b.last == nil {
 		b.first = pair
 	} else {
@@ -20,7 +21,7 @@ func (b *listBuilder) add(t *lisp.Thread, element lisp.Value) {
 
 // addAll adds the elements of list, and returns what that ends in.
 func (b *listBuilder) addAll(t *lisp.Thread, list lisp.Value) lisp.Value {
-	for walk := (listWalk{list: list}); list.IsPair(); list = walk.next(t, list) {
+	for walk := (&listWalk{list: list}); list.IsPair(); list = walk.next(t, list) {
 		b.add(t, list.Car())
 	}
 	return list

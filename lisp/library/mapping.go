@@ -56,7 +56,7 @@ func mapList(t *lisp.Thread, f, list lisp.Value) lisp.Value {
 	f.AsProcedure()
 	var results listBuilder
 	rest := list
-	for walk := (listWalk{list: list}); rest.IsPair(); rest = walk.next(t, rest) {
+	for walk := (&listWalk{list: list}); rest.IsPair(); rest = walk.next(t, rest) {
 		results.add(t, t.Call1(f, rest.Car()))
 	}
 	checkListEnd(list, rest)

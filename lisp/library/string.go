@@ -44,15 +44,12 @@ var stringBasics = slices.Concat(
 
 		{Name: "string->list", Params: "string [start end]", Doc: "Returns a list of the characters from start up to end.", Effects: lisp.Fresh,
 			Fn: func(t *lisp.Thread, args []lisp.Value) lisp.Value {
-				text := charRange(t, args[0], args, 1)
-				t.AllocN(utf8.RuneCountInString(text), lisp.PairSize)
-				list := lisp.Empty
-				for text != "" {
+				var list listBuilder
+				for _, r := range charRange(t, args[0], args, 1) {
 					t.Step(1)
-					r, size := utf8.DecodeLastRuneInString(text)
-					list, text = lisp.Cons(lisp.Char(r), list), text[:len(text)-size]
+					list.add(t, lisp.Char(r))
 				}
-				return list
+				return list.list()
 			}},
 		{Name: "list->string", Params: "chars", Doc: "Returns a string of the characters in a list.",
 			Fn1: func(t *lisp.Thread, list lisp.Value) lisp.Value {

@@ -32,13 +32,12 @@ var vectors = []lisp.Builtin{
 		}},
 	{Name: "vector->list", Params: "vector [start end]", Doc: "Returns a list of the elements from start up to end.", Effects: lisp.Fresh,
 		Fn: func(t *lisp.Thread, args []lisp.Value) lisp.Value {
-			elements, list := part(args[0].AsVector(), args, 1), lisp.Empty
-			t.AllocN(len(elements), lisp.PairSize)
-			for _, element := range slices.Backward(elements) {
+			var list listBuilder
+			for _, element := range part(args[0].AsVector(), args, 1) {
 				t.Step(1)
-				list = lisp.Cons(element, list)
+				list.add(t, element)
 			}
-			return list
+			return list.list()
 		}},
 	{Name: "list->vector", Params: "list", Doc: "Returns a vector of the elements of list.", Effects: lisp.Fresh,
 		Fn1: func(t *lisp.Thread, list lisp.Value) lisp.Value {
