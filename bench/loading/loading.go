@@ -70,7 +70,7 @@ func newInterp() (*memlisp.DB, *memlisp.Interp, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	return db, db.NewInterp(memlisp.WithOSFiles(), memlisp.WithFormat(parquet.Format()), memlisp.WithMemoryLimit(0)), nil
+	return db, db.NewInterp(memlisp.WithOSFiles(), memlisp.WithFormat(parquet.Format()), memlisp.WithMemoryLimit(0), memlisp.WithNotices(func(string) {})), nil
 }
 
 func newPair() (p pair, err error) {

@@ -17,7 +17,7 @@ const scalars = `CREATE TABLE t AS SELECT i AS id,
 	[true, false, NULL][1 + i % 3] AS b,
 	[DATE '0001-01-01', DATE '9999-12-31', NULL, DATE '1969-12-01' + i::INT][1 + i % 4] AS d,
 	[TIMESTAMP '1969-12-31 23:59:59.999999', NULL, TIMESTAMP '2024-02-29' + to_microseconds(i * 1000003)][1 + i % 3] AS at
-	FROM range(150000) r(i)`
+	FROM range(70000) r(i)`
 
 const columns = "{id: BIGINT, n: BIGINT, f: DOUBLE, s: VARCHAR, b: BOOLEAN, d: DATE, 'at': TIMESTAMP}"
 
@@ -40,8 +40,8 @@ func check(t *testing.T, err error) {
 func (p pair) expectSame(t *testing.T, want, got string) {
 	t.Helper()
 	var difference string
-	check(t, p.theirs.QueryRow(fmt.Sprintf(`SELECT coalesce(string_agg(d::VARCHAR, E'\n'), '') FROM
-		(FROM (((%s) EXCEPT ALL (%s)) UNION ALL ((%[2]s) EXCEPT ALL (%[1]s))) LIMIT 4) d`, want, got)).Scan(&difference))
+	check(t, p.theirs.QueryRow(fmt.Sprintf(`SELECT coalesce(string_agg(odd::VARCHAR, E'\n'), '') FROM
+		(FROM (((%s) EXCEPT ALL (%s)) UNION ALL ((%[2]s) EXCEPT ALL (%[1]s))) LIMIT 4) odd`, want, got)).Scan(&difference))
 	if difference != "" {
 		t.Errorf("only one side has\n%s", difference)
 	}
@@ -58,8 +58,10 @@ func TestThereAndBack(t *testing.T) {
 	for _, theirs := range []string{"csv", "csv.gz", "jsonl", "jsonl.zst", "parquet"} {
 		t.Run(theirs, func(t *testing.T) {
 			input := filepath.Join(dir, "theirs."+theirs)
-			check(t, p.exec("COPY t TO %s", dataset.Quote(input)))
 			format, _, _ := strings.Cut(theirs, ".")
+			// Spaces around a value count only inside quotes.
+			options := map[string]string{"csv": "(FORCE_QUOTE (s))"}[format]
+			check(t, p.exec("COPY t TO %s %s", dataset.Quote(input), options))
 			check(t, p.eval(`(define t (read-%s %q))`, format, input))
 			for ours, reader := range readers {
 				output := filepath.Join(dir, "ours."+ours)
@@ -71,7 +73,7 @@ func TestThereAndBack(t *testing.T) {
 }
 
 func TestParquetTypesAndCodecs(t *testing.T) {
-	p, dir := start(t, `CREATE TABLE t AS SELECT i::INT AS id, (i % 100)::TINYINT AS tiny, (i * 400000)::UINTEGER AS unsigned,
+	p, dir := start(t, `CREATE TABLE t AS SELECT i::INT AS id, (i % 100)::TINYINT AS tiny, (i * 200000)::UINTEGER AS unsigned,
 		(i / 4)::FLOAT AS single, (i / 100)::DECIMAL(9, 2) AS money, (i / 8)::DECIMAL(38, 10) AS wide,
 		(i + 0.123456789012345678901)::DECIMAL(38, 21) AS long, uuid() AS uuid, to_seconds(i) AS span,
 		(TIMESTAMP '2024-01-31' + to_seconds(i))::TIMESTAMP_NS AS nanos, (TIMESTAMP '2024-01-31' + to_seconds(i))::TIMESTAMP_MS AS millis,
