@@ -18,10 +18,12 @@ import (
 	"github.com/memlisp/memlisp/bench/interpreter"
 	"github.com/memlisp/memlisp/bench/loading"
 	"github.com/memlisp/memlisp/bench/measure"
+	"github.com/memlisp/memlisp/bench/rows"
 )
 
 var families = []measure.Family{
 	// in the order of docs/performance.md
+	rows.Family,
 	loading.Family,
 	interpreter.Family,
 	interpreter.Start,

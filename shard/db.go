@@ -49,7 +49,7 @@ func NewDB(options Options) *DB {
 	if options.ShardRows > 0 {
 		db.shardRows = min(options.ShardRows, MaxRows)
 	}
-	db.budget.bytes, db.budget.db = cmp.Or(options.IndexBytes, defaultIndexBytes), db
+	db.budget.db, db.budget.limit, db.budget.off = db, cmp.Or(options.IndexBytes, defaultIndexBytes), options.IndexBytes < 0
 	db.published.Store(db.head)
 	return db
 }

@@ -55,8 +55,7 @@ func numberDistinctStrings(values []string, nils Bitmap, limit int, ids []uint16
 		if int(id) >= len(distinct) || distinct[id] != s {
 			var found bool
 			if id, found = known.Get(s); !found {
-				// A long start with hardly a repeat foretells too many values.
-				if len(distinct) == limit || len(distinct) == 4096 && i < 4096+128 {
+				if len(distinct) == limit || len(distinct) == earlyVerdict && i < earlyVerdict+128 && !recurs(&known, values[i:]) {
 					return nil, false
 				}
 				id = uint16(len(distinct))
@@ -68,6 +67,21 @@ func numberDistinctStrings(values []string, nils Bitmap, limit int, ids []uint16
 		ids[i] = id
 	}
 	return distinct, true
+}
+
+// earlyVerdict is after how many strings, with hardly a repeat, a dictionary is
+// given up unless they come again later.
+const earlyVerdict = 4096
+
+// recurs reports whether a sample of the later values has some that are known.
+func recurs(known *swiss.Map[string, uint16], later []string) bool {
+	hits := 0
+	for i := range 128 {
+		if _, ok := known.Get(later[i*40503%len(later)]); ok {
+			hits++
+		}
+	}
+	return hits >= 12
 }
 
 // setDictionary stores as codes the rank of each row's value, given as a place

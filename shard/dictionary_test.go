@@ -12,6 +12,10 @@ func TestDictionaryOfStrings(t *testing.T) {
 	}
 }
 
+func TestDictionaryOfALongCycle(t *testing.T) {
+	wantEncoding(t, "dictionary16", vectorOf(String, MaxRows, func(i int) Cell { return StringCell(fmt.Sprint("s", i%10_000)) }))
+}
+
 func TestDictionaryOfFewWideNumbers(t *testing.T) {
 	wantEncoding(t, "dictionary8", vectorOf(Int, 1000, func(i int) Cell { return IntCell(scatterOf(i, 20) << 40) }))
 	wantEncoding(t, "dictionary8", vectorOf(Float, 1000, func(i int) Cell { return FloatCell(float64(scatterOf(i, 20)) / 7) }))

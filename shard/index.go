@@ -10,8 +10,7 @@ import (
 )
 
 const (
-	defaultIndexBytes   = 256 << 20
-	temporaryIndexBytes = 64 << 20
+	defaultIndexBytes = 256 << 20
 	// scansPerIndex is how many selective scans pay for an index.
 	scansPerIndex = 4
 	// A scan is selective if it keeps at most one row in this many.
@@ -53,10 +52,11 @@ type wish struct {
 }
 
 // A budget bounds the memory of the automatic indexes of a database, or of one
-// temporary table.
+// temporary table, for which db is nil.
 type budget struct {
 	sync.Mutex
-	bytes int64
+	limit int64 // guarded by the lock
+	off   bool
 	db    *DB
 	clock atomic.Int64
 }
@@ -119,7 +119,7 @@ func (t *Table) use(x *index) string {
 
 // worthIndexing reports whether reading this many rows takes longer than a look-up.
 func (t *Table) worthIndexing(rows int) bool {
-	return t.def.budget.bytes > 0 && rows >= min(256, 4*t.def.shardRows)
+	return !t.def.budget.off && rows >= min(256, 4*t.def.shardRows)
 }
 
 // Observe tells the table that a scan of sel, selected by c, found the given
@@ -173,9 +173,6 @@ func (t *Table) wanted(c *Condition) [][]int {
 // wishFor credits one scan to an index, and makes the index once it is paid for.
 func (t *Table) wishFor(columns []int) {
 	b, a := t.def.budget, t.def.advisor
-	if t.indexBytes(new(index)) > b.bytes {
-		return
-	}
 	b.Lock()
 	defer b.Unlock()
 	for x := range t.def.allIndexes() {
@@ -193,15 +190,22 @@ func (t *Table) wishFor(columns []int) {
 		return
 	}
 	x := t.def.newIndex(columns)
+	if b.db == nil && b.limit == 0 {
+		// Whoever holds a temporary table answers for its memory, and so for no more than as much again.
+		b.limit = int64(t.Bytes())
+	}
+	if t.indexBytes(x) > b.limit {
+		return
+	}
 	t.use(x)
 	indexes := append(slices.Clip(a.current()), x)
 	a.indexes.Store(&indexes)
 	b.evict(t)
 }
 
-// indexBytes returns the memory that an index takes once every shard has built it.
+// indexBytes returns the most memory that an index takes once every shard has built it.
 func (t *Table) indexBytes(x *index) int64 {
-	bytes := 2*int64(t.live) + 8*int64(t.live)/fenceStride
+	bytes := 3*int64(t.live) + 8*int64(t.live)/fenceStride
 	if x.bothWays.Load() {
 		return 2 * bytes
 	}
@@ -234,7 +238,7 @@ func (b *budget) evict(t *Table) {
 				}
 			}
 		}
-		if oldest == nil || total <= b.bytes {
+		if oldest == nil || total <= b.limit {
 			return
 		}
 		kept := slices.DeleteFunc(slices.Clone(owner.def.advisor.current()), func(x *index) bool { return x == oldest })

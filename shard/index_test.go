@@ -57,7 +57,7 @@ func TestIndexesStayInUseUnderWrites(t *testing.T) {
 
 func TestTheLeastUsedIndexIsEvicted(t *testing.T) {
 	const rows = 20_000
-	for budget, want := range map[int64][]string{-1: nil, rows: nil, 3 * rows: {"(b)"}, 5 * rows: {"(a)", "(b)"}} {
+	for budget, want := range map[int64][]string{-1: nil, rows: nil, 4 * rows: {"(b)"}, 7 * rows: {"(a)", "(b)"}} {
 		f := newFixture(t, Options{IndexBytes: budget}, rows, func(i int) [3]int64 { return [3]int64{int64(i), mixed(i), mixed(i + 1)} })
 		for _, column := range []int{1, 2} {
 			for range scansPerIndex + 1 {
@@ -71,6 +71,22 @@ func TestTheLeastUsedIndexIsEvicted(t *testing.T) {
 		if kept := f.table().Shard(0).parts[1].source.knownOrders(); !slices.Equal(got, want) || len(kept) != len(want)/2 {
 			t.Errorf("a budget of %d keeps %v and %d orders on a, want %v", budget, got, len(kept), want)
 		}
+	}
+}
+
+func TestTemporaryTablesEarnIndexesToo(t *testing.T) {
+	values := []Vector{vectorOf(Int, 1000, func(i int) Cell { return IntCell(mixed(i)) })}
+	table, err := NewTable([]ColumnDef{{Name: "a", Type: Int}}, EncodeShards(values, MaxRows))
+	if err != nil {
+		t.Fatal(err)
+	}
+	c, sel := Equal(0, IntCell(mixed(5))), Selection{}
+	for range scansPerIndex + 1 {
+		err = errors.Join(err, table.Select(t.Context(), &c, &sel))
+		table.Observe(&c, &sel, 1)
+	}
+	if err != nil || sel.Index != "(a)" || !slices.Equal(sel.Candidates[0].Rows, []uint16{5}) {
+		t.Errorf("got %+v, %v", sel.Candidates, err)
 	}
 }
 

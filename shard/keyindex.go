@@ -2,7 +2,6 @@ package shard
 
 import (
 	"hash/maphash"
-	"math"
 	"math/bits"
 	"sync"
 	"sync/atomic"
@@ -36,19 +35,21 @@ func entryOf(hash uint64, ordinal int64) uint64 { return hash&^ordinalMask | uin
 func ordinalOf(entry uint64) int64              { return int64(entry&ordinalMask) - 1 }
 func sameTag(a, b uint64) bool                  { return (a^b)>>ordinalBits == 0 }
 
-func (x *keyIndex) hash(key []Cell) uint64 {
-	var h uint64
+func (x *keyIndex) hash(key []Cell) uint64 { return hashKey(x.seed, key) }
+
+func hashKey(seed maphash.Seed, key []Cell) (hash uint64) {
 	for i := range key {
-		word := uint64(key[i].Int)
-		switch c := &key[i]; {
-		case c.Type.UsesStrings():
-			word = maphash.String(x.seed, c.Str)
-		case c.Float != 0 && !c.IsNaN(): // both zeros are one key, and so are all NaNs
-			word = math.Float64bits(c.Float)
-		}
-		h = maphash.Comparable(x.seed, word^h)
+		hash = hashCell(seed, &key[i], hash)
 	}
-	return h
+	return hash
+}
+
+// hashCell mixes c into a hash. Cells that compare as equal hash alike.
+func hashCell(seed maphash.Seed, c *Cell, hash uint64) uint64 {
+	if c.Type.UsesStrings() {
+		return maphash.String(seed, c.Str) + 31*hash
+	}
+	return maphash.Comparable(seed, sortKey(*c, false)^hash)
 }
 
 // ready builds the index from t, unless it is built, with room for extra more keys.

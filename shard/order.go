@@ -26,7 +26,8 @@ type order struct {
 	rows []uint16
 	// fences samples the first column's sort keys, so that a search reads
 	// little of the column itself.
-	fences []uint64
+	fences  []uint64
+	present presence // of the first column
 }
 
 func (o *order) row(place int) int {
@@ -75,6 +76,7 @@ func newOrder(columns []int, descending bool, sources []*Source, size int) *orde
 			sortRows(o.rows, source.view(size), o.descends(i))
 		}
 	}
+	o.present = newPresence(sources[0].view(size))
 	o.fences = make([]uint64, (size+fenceStride-1)/fenceStride)
 	for i := range o.fences {
 		o.fences[i] = sortKey(sources[0].get(o.row(i*fenceStride)), o.descends(0))
@@ -190,6 +192,9 @@ func (o *order) find(p probe) (from, to int) {
 		return 0, o.size
 	}
 	first, last := p[0].low, p[0].high
+	if !p[0].isNil && p[0].isPoint() && !o.present.mayHave(first) {
+		return 0, 0
+	}
 	if o.descends(0) {
 		first, last = last, first
 	}

@@ -33,6 +33,7 @@ type definition struct {
 	id        uint64 // 0 for a temporary table
 	name      Name
 	columns   []ColumnDef
+	places    map[string]int // of the columns, by name
 	key       []int
 	keyName   string
 	declared  []*index // the indexes that a user asked for
@@ -61,12 +62,12 @@ func newDefinition(columns []ColumnDef) (*definition, error) {
 		return nil, fmt.Errorf("a table needs between 1 and %d columns, not %d", MaxColumns, len(columns))
 	}
 	def := &definition{columns: slices.Clone(columns), shardRows: MaxRows, advisor: new(advisor)}
-	seen := make(map[string]bool, len(columns))
+	def.places = make(map[string]int, len(columns))
 	for i, c := range columns {
-		switch {
+		switch _, taken := def.places[c.Name]; {
 		case c.Name == "":
 			return nil, fmt.Errorf("column %d has no name", i+1)
-		case seen[c.Name]:
+		case taken:
 			return nil, fmt.Errorf("there are two columns named %q", c.Name)
 		case !c.Type.Valid():
 			return nil, fmt.Errorf("column %q has no valid type", c.Name)
@@ -75,7 +76,7 @@ func newDefinition(columns []ColumnDef) (*definition, error) {
 		case c.Key:
 			def.key = append(def.key, i)
 		}
-		seen[c.Name] = true
+		def.places[c.Name] = i
 	}
 	def.keyName = "key " + def.newIndex(def.key).name
 	return def, nil
@@ -101,7 +102,7 @@ func NewTable(columns []ColumnDef, shards []*Shard) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	def.budget = &budget{bytes: temporaryIndexBytes}
+	def.budget = new(budget)
 	t := &Table{def: def}
 	if err := t.checkShards(shards); err != nil {
 		return nil, err
@@ -157,13 +158,10 @@ func (t *Table) Key() []int { return t.def.key }
 // Lookup returns the place of the column that has exactly this name, or else
 // of the only one that has it in another letter case.
 func (t *Table) Lookup(name string) (int, bool) {
-	columns := t.def.columns
-	for i := range columns {
-		if columns[i].Name == name {
-			return i, true
-		}
+	if place, ok := t.def.places[name]; ok {
+		return place, true
 	}
-	place, matches := 0, 0
+	columns, place, matches := t.def.columns, 0, 0
 	for i := range columns {
 		if strings.EqualFold(columns[i].Name, name) {
 			place, matches = i, matches+1

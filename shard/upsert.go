@@ -81,9 +81,9 @@ func (t *Table) matchKeys(keys []*Vector, matches []match, fresh []int) ([]match
 	var found [2]Position
 	n := keys[0].Len()
 	var seen map[uint64]int // places in fresh, by hash; a collision takes the next hash
-	var hasher keyIndex
+	var seed maphash.Seed
 	if n > 1 {
-		seen, hasher.seed = map[uint64]int{}, maphash.MakeSeed()
+		seen, seed = map[uint64]int{}, maphash.MakeSeed()
 	}
 	for place := range n {
 		key := rowOf(keys, place, key[:0])
@@ -99,7 +99,7 @@ func (t *Table) matchKeys(keys []*Vector, matches []match, fresh []int) ([]match
 		}
 		i := len(fresh)
 		if n > 1 {
-			for hash := hasher.hash(key); ; hash++ {
+			for hash := hashKey(seed, key); ; hash++ {
 				j, ok := seen[hash]
 				if !ok {
 					seen[hash] = i
