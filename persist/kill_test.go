@@ -1,5 +1,0 @@
-package persist
-
-const bankVariable = "MEMLISP_TEST_BANK"
-
-func runBank(string) {}
