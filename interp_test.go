@@ -28,12 +28,14 @@ func TestHostFunctions(t *testing.T) {
 		"try":    func(f func() error) string { return fmt.Sprint(f() != nil) },
 		"adder":  func(n int) func(int) int { return func(x int) int { return x + n } },
 		"noop":   func() {},
+		"ignore": func(string) {},
+		"next":   func(_ context.Context, n int64) (int64, error) { return n + 1, nil },
 	} {
 		check(t, in.Define(name, fn))
 	}
 	expect(t, in, `(list (one) (half 3) (atoi "12") (repeat "ab" 2) (clamp 9 1 5))`, `(1 1.5 12 "abab" 5)`)
 	expect(t, in, `(call-with-values (lambda () (cut "a=b" "=")) list)`, `("a" "b" #t)`)
-	expect(t, in, `(noop) (list (fmt "%d %s" 1 "x") (count '(qty 2) 0 0) ((adder 1) 2))`, `("1 x" 4 3)`)
+	expect(t, in, `(noop) (ignore "") (list (fmt "%d %s" 1 "x") (count '(qty 2) 0 0) ((adder 1) 2) (next 1.0))`, `("1 x" 4 3 2)`)
 	expect(t, in, `(list (twice (lambda (x) (* x x)) 3) (try (lambda () (car 1))))`, `(81 "true")`)
 	expect(t, in, `(call/cc (lambda (k) (twice k 5)))`, "5")
 	expect(t, in, `(guard (e ((symbol? e) e)) (twice (lambda (x) (raise 'mine)) 5))`, "mine")

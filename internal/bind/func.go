@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/memlisp/memlisp/builtins"
 	"github.com/memlisp/memlisp/lisp"
 )
 
@@ -67,10 +68,10 @@ func (e encoder) encodeFunc(fn any, effects lisp.Effects, at place) lisp.Value {
 	return lisp.NewBuiltin(b)
 }
 
-// A lender is an interpreter's session. It gives a host function a context
-// through which it can join the transaction in progress.
-type lender interface {
-	Lend(ctx context.Context, f func(ctx context.Context))
+// withContext calls f with the context for a host function, through which it
+// can join the transaction in progress.
+func withContext(t *lisp.Thread, f func(ctx context.Context)) {
+	builtins.SessionOf(t).Lend(t.Context(), f)
 }
 
 // A hostFunc calls a function of any type, by reflection.
@@ -102,7 +103,7 @@ func (h hostFunc) call(t *lisp.Thread, args []lisp.Value) lisp.Value {
 	}
 	var out []reflect.Value
 	if h.takesContext {
-		t.Config().Host.(lender).Lend(t.Context(), func(ctx context.Context) {
+		withContext(t, func(ctx context.Context) {
 			in[0] = reflect.ValueOf(&ctx).Elem()
 			out = h.fn.Call(in)
 		})
