@@ -99,17 +99,18 @@ func runTengo(source string) (script, error) {
 	}
 	vm := tengo.NewVM(compiler.Bytecode(), globals, -1)
 	symbol, _, _ := symbols.Resolve("result", false)
-	result := func() (int64, error) {
+	result := func() int64 {
 		n, _ := tengo.ToInt64(globals[symbol.Index])
-		return n, nil
+		return n
 	}
-	return script{result, func(x, y int64) (int64, error) {
-		*a, *b = &tengo.Int{Value: x}, &tengo.Int{Value: y}
-		if err := vm.Run(); err != nil {
-			return 0, err
-		}
-		return result()
-	}}, vm.Run()
+	return script{
+		result: func() (int64, error) { return result(), nil },
+		score: func(x, y int64) (int64, error) {
+			*a, *b = &tengo.Int{Value: x}, &tengo.Int{Value: y}
+			err := vm.Run()
+			return result(), err
+		},
+	}, vm.Run()
 }
 
 func runGoja(source string) (script, error) {
