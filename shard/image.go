@@ -18,7 +18,7 @@ type TableImage struct {
 }
 
 // A ShardImage is a shard with its patches folded in.
-type ShardImage struct {
+type ShardImage struct { //nolint:revive // it pairs with TableImage
 	Rows int
 	// Row i has the ordinal FirstOrdinal+i, unless Ordinals lists them.
 	FirstOrdinal int64

@@ -129,7 +129,7 @@ func (x *keyIndex) add(t *Table, key []Cell, ordinal int64) (repeated bool, err 
 	case stale == nil:
 		x.put(hash, ordinal)
 	default:
-		displaced := append(*x.displaced.Load(), stale.Load()) //nolint:gocritic // readers hold the shorter slice
+		displaced := append(*x.displaced.Load(), stale.Load())
 		x.displaced.Store(&displaced)
 		stale.Store(wanted)
 		x.used, t.displaced = x.used+1, len(displaced)

@@ -61,7 +61,7 @@ func bounds[T cmp.Ordered](values []T, nils Bitmap, s *Stats) (low, high T, foun
 	return low, high, found
 }
 
-func isNaN[T cmp.Ordered](v T) bool { return v != v } //nolint:gocritic,staticcheck // only NaN differs from itself
+func isNaN[T cmp.Ordered](v T) bool { return v != v } //nolint:gocritic // only NaN differs from itself
 
 // intBounds is bounds for at least one integer and no nils, without branches.
 func intBounds(values []int64) (low, high int64) {
