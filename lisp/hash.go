@@ -8,7 +8,6 @@ import (
 	"math/big"
 	"math/bits"
 	"math/rand/v2"
-	"unsafe"
 )
 
 var (
@@ -137,7 +136,7 @@ func hashWords(v Value) uint64 {
 // hashText reads a short string as two words, which may overlap.
 func hashText(s string) uint64 {
 	var first, last uint64
-	switch b, n := unsafe.Slice(unsafe.StringData(s), len(s)), len(s); {
+	switch b, n := bytesOf(s), len(s); {
 	case n > 16:
 		return maphash.String(hashSeed, s)
 	case n >= 8:

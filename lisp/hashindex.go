@@ -26,7 +26,7 @@ func newHashIndex(h *HashTable) *hashIndex {
 		}
 	}
 	x.direct = make([]uint32, largest+1)
-	x.hashed = newSlotMap(others)
+	x.hashed = newSlotMap(others + others/2)
 	for i := 0; i < len(h.items); i += 2 {
 		key := h.items[i]
 		if key == vacant {

@@ -13,7 +13,7 @@ type slot uint32
 // an array, which is read without a call and without hashing the hash again.
 // The slots that find their window full go to a swiss map.
 type slotMap struct {
-	near  []slotEntry // a power of two of them, at most half in use
+	near  []slotEntry // a power of two of them, most of them unused
 	far   swiss.Map[slot, uint32]
 	count int
 }
@@ -25,8 +25,12 @@ type slotEntry struct {
 
 const slotWindow = 4
 
+// roomFor returns the entries that n slots need. While the array fits the cache,
+// a sparser one pays: most look-ups then end at their first entry.
+func roomFor(n int) int { return 2*n + min(4*n, 1<<15) }
+
 func newSlotMap(capacity int) slotMap {
-	return slotMap{near: make([]slotEntry, 1<<bits.Len(uint(2*capacity+slotWindow)))}
+	return slotMap{near: make([]slotEntry, 1<<bits.Len(uint(roomFor(capacity)+slotWindow)))}
 }
 
 // entry returns the entry of s or else the first unused one, or nil if the window has neither.
@@ -57,7 +61,7 @@ func (m *slotMap) put(s slot, place int) {
 	if e.end == 0 {
 		m.count++
 	}
-	if *e = (slotEntry{s, uint32(place + 1)}); 2*m.count > len(m.near) {
+	if *e = (slotEntry{s, uint32(place + 1)}); roomFor(m.count) > len(m.near) {
 		m.grow()
 	}
 }

@@ -24,6 +24,9 @@ func integerTooLarge(maxBits int) error {
 // ParseNumber reads a number as the reader does. radix, from 2 to 36, applies
 // unless the text has a prefix such as #x. An integer may have up to maxBits bits.
 func ParseNumber(text string, radix, maxBits int) (Value, error) {
+	if digits := text[signLength(text):]; radix == 10 && digits != "" && digitsLength(digits, 10) == len(digits) {
+		return parseInteger(text, 10, maxBits)
+	}
 	var exactness byte
 	for radixSeen := false; len(text) > 2 && text[0] == '#'; text = text[2:] {
 		letter := text[1] | 0x20

@@ -3,7 +3,7 @@ package lisp
 import "unsafe"
 
 // A PairBatch makes the pairs of one list. Beyond the first few it allocates
-// them in blocks, which takes a third of the time. The zero PairBatch is ready.
+// them in blocks, which is faster than one by one. The zero PairBatch is ready.
 type PairBatch struct {
 	block *[pairsPerBlock]Pair
 	made  uint

@@ -90,9 +90,6 @@ func (p *Port) Close() {
 // p is a port that collects its output. Those bytes never change.
 func (p *Port) Collected() (string, bool) { return frozenBytes(p.buffer), !p.input && p.sink == nil }
 
-// frozenBytes returns b, which must never change, as a string.
-func frozenBytes(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
-
 // Write writes b to the output port p.
 func (p *Port) Write(t *Thread, b []byte) { p.WriteString(t, frozenBytes(b)) }
 
@@ -100,7 +97,7 @@ func (p *Port) Write(t *Thread, b []byte) { p.WriteString(t, frozenBytes(b)) }
 func (p *Port) WriteString(t *Thread, s string) {
 	p.checkOpen()
 	if p.sink != nil && p.closer == nil {
-		_, err := p.sink.Write(unsafe.Slice(unsafe.StringData(s), len(s)))
+		_, err := p.sink.Write(bytesOf(s))
 		CheckFile(err)
 		return
 	}

@@ -6,7 +6,6 @@ import (
 	"io"
 	"strings"
 	"unicode/utf8"
-	"unsafe"
 )
 
 // NewInputPort returns a port that reads r, and that closes closer unless it is
@@ -20,8 +19,7 @@ func NewInputPort(t *Thread, name string, r io.Reader, closer io.Closer, binary 
 // NewStringPort returns a port that reads s.
 func NewStringPort(t *Thread, s string, binary bool) *Port {
 	t.Alloc(portSize)
-	buffer := unsafe.Slice(unsafe.StringData(s), len(s))
-	return &Port{input: true, binary: binary, buffer: buffer, place: Pos{Line: 1, Col: 1}}
+	return &Port{input: true, binary: binary, buffer: bytesOf(s), place: Pos{Line: 1, Col: 1}}
 }
 
 // An arrival is the outcome of one Read.

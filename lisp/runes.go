@@ -1,6 +1,7 @@
 package lisp
 
 import (
+	"encoding/binary"
 	"slices"
 	"unicode/utf8"
 	"unsafe"
@@ -21,7 +22,8 @@ const (
 // RuneCount returns the number of characters in s.
 func (t *Thread) RuneCount(s string) int {
 	if len(s) < minIndexed {
-		return utf8.RuneCountInString(s)
+		ascii := asciiPrefix(s)
+		return ascii + utf8.RuneCountInString(s[ascii:])
 	}
 	return t.runes.of(s).count(s)
 }
@@ -29,9 +31,11 @@ func (t *Thread) RuneCount(s string) int {
 // RuneOffset returns the byte at which character i of s starts: len(s) if s has
 // exactly i characters, and -1 if it has fewer. i must not be negative.
 func (t *Thread) RuneOffset(s string, i int) int {
-	switch {
+	switch x := t.runes.recent[0]; {
 	case i > len(s):
 		return -1
+	case x != nil && i <= x.ascii && unsafe.StringData(x.text) == unsafe.StringData(s):
+		return i
 	case len(s) >= minIndexed:
 		return t.runes.of(s).offset(s, i)
 	case asciiPrefix(s[:i]) == i:
@@ -41,12 +45,9 @@ func (t *Thread) RuneOffset(s string, i int) int {
 }
 
 func asciiPrefix(s string) int {
-	n := 0
-	for ; len(s)-n >= 8; n += 8 {
-		w := s[n : n+8]
-		if w[0]|w[1]|w[2]|w[3]|w[4]|w[5]|w[6]|w[7] >= utf8.RuneSelf {
-			break
-		}
+	n, b := 0, bytesOf(s)
+	for len(b)-n >= 8 && binary.LittleEndian.Uint64(b[n:])&0x8080808080808080 == 0 {
+		n += 8
 	}
 	for n < len(s) && s[n] < utf8.RuneSelf {
 		n++
@@ -136,7 +137,8 @@ type runeIndexes struct {
 }
 
 func (c *runeIndexes) of(s string) *runeIndex {
-	for _, x := range &c.recent {
+	for i := range c.recent {
+		x := c.recent[i]
 		if x != nil && unsafe.StringData(x.text) == unsafe.StringData(s) && len(s) <= len(x.text) {
 			return x
 		}

@@ -6,9 +6,13 @@ import (
 )
 
 // String returns a string that shares the bytes of s. It does not allocate.
-func String(s string) Value {
-	return sequence(KindString, unsafe.Slice(unsafe.StringData(s), len(s)))
-}
+func String(s string) Value { return sequence(KindString, bytesOf(s)) }
+
+// bytesOf returns the bytes of s, which must not be changed.
+func bytesOf(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
+
+// frozenBytes returns b, which must not change while the result is in use.
+func frozenBytes(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
 // IsString reports whether v is a string.
 func (v Value) IsString() bool { return v.is(KindString) }

@@ -105,8 +105,8 @@ func stringLength(t *lisp.Thread, s lisp.Value) lisp.Value {
 func stringRef(t *lisp.Thread, s, k lisp.Value) lisp.Value {
 	if s.IsString() && k.IsInt() && k.Int() >= 0 {
 		if at := t.RuneOffset(s.Str(), int(k.Int())); uint(at) < uint(len(s.Str())) {
-			c, _ := cutChar(s.Str()[at:])
-			return c
+			r, _ := utf8.DecodeRuneInString(s.Str()[at:])
+			return lisp.Char(r)
 		}
 	}
 	if !s.IsNil() && !k.IsNil() {
@@ -127,7 +127,11 @@ func charRange(t *lisp.Thread, s lisp.Value, args []lisp.Value, i int) string {
 	if len(args) <= i {
 		return text
 	}
-	start, end := lisp.AsRange(args, i, t.RuneCount(text))
+	length := t.RuneCount(text)
+	start, end := lisp.AsRange(args, i, length)
+	if length == len(text) {
+		return text[start:end]
+	}
 	return text[t.RuneOffset(text, start):t.RuneOffset(text, end)]
 }
 
