@@ -37,7 +37,8 @@ type Builtin struct {
 
 	minArgs, maxArgs int32
 	standard         bool
-	tailCalls        bool // it may return Thread.tailCall
+	frameless        uint8 // the set of 1 and 2 for which it has an entry that needs no frame
+	tailCalls        bool  // it may return Thread.tailCall
 }
 
 const variadic = 1<<31 - 1
@@ -45,7 +46,7 @@ const variadic = 1<<31 - 1
 // NewBuiltin returns a procedure made at run time.
 func NewBuiltin(b Builtin) Value {
 	b.parseParams()
-	b.standard = false
+	b.standard, b.frameless = false, 0
 	return b.value()
 }
 

@@ -11,25 +11,65 @@ const maxArgs = anyArgs - 1
 
 // Call calls a procedure. It does not allocate or keep args.
 func (t *Thread) Call(proc Value, args ...Value) Value {
-	fp := t.push(proc, len(args))
-	for i, arg := range args {
-		*fp.at(int32(firstArg + i*ValueSize)) = arg
+	switch len(args) {
+	case 1:
+		return t.Call1(proc, args[0])
+	case 2:
+		return t.Call2(proc, args[0], args[1])
 	}
+	fp := t.push(proc, len(args))
+	copy(fp.slice(firstArg, len(args)), args)
 	return t.invoke(fp, len(args))
 }
 
 // Call1 is a faster Call with one argument.
-func (t *Thread) Call1(proc, a Value) Value {
-	fp := t.push(proc, 1)
-	*fp.at(firstArg) = a
-	return t.invoke(fp, 1)
-}
+func (t *Thread) Call1(proc, a Value) Value { return t.callShort(proc, 1, a, a) }
 
 // Call2 is a faster Call with two arguments.
-func (t *Thread) Call2(proc, a, b Value) Value {
-	fp := t.push(proc, 2)
-	*fp.at(firstArg), *fp.at(firstArg + ValueSize) = a, b
-	return t.invoke(fp, 2)
+func (t *Thread) Call2(proc, a, b Value) Value { return t.callShort(proc, 2, a, b) }
+
+// callShort makes a call with one or two arguments, the first and the last. It
+// is what map, sort and scans spend their time in, so it has shortcuts for
+// closures that are ready to run and for builtins that need no frame.
+func (t *Thread) callShort(proc Value, argc int, first, last Value) (v Value) {
+	pc, caller := t.pc, t.fp
+	if proc.is(KindClosure) {
+		fp, header := caller.end(pc), proc.header()
+		if t.canEnter(header, uint64(argc), fp) && (t.nesting+1)%nestingPerGoroutine != 0 {
+			*fp.at(0), *fp.at(linkReg) = proc, Value{unsafe.Pointer(pc), caller.distanceTo(fp) | linkFromGo}
+			*fp.at(firstArg), *fp.at(int32(ValueSize + argc*ValueSize)) = first, last
+			before, mark := t.allocated, t.mark
+			t.fuel--
+			t.nesting++
+			v = t.run(header.next(), fp)
+			t.returned(v, pc, caller, before, mark)
+			return v
+		}
+	} else if b := proc.Builtin(); b != nil && b.frameless&uint8(argc) != 0 && t.fuel > 0 && t.frameless == nil {
+		t.fuel--
+		t.frameless = b
+		if argc == 1 {
+			v = b.Fn1(t, first)
+		} else {
+			v = b.Fn2(t, first, last)
+		}
+		t.frameless = nil
+		return v
+	}
+	fp := t.push(proc, argc)
+	*fp.at(firstArg), *fp.at(int32(ValueSize + argc*ValueSize)) = first, last
+	return t.invoke(fp, argc)
+}
+
+// returned puts back what a call from Go changes. before and mark are from the
+// meter when the call began.
+func (t *Thread) returned(v Value, pc *instr, fp frame, before, mark int) {
+	bytes := t.allocated - before
+	if bytes >= keptResultBytes && t.collecting == t.nesting {
+		t.kept = append(t.kept, v)
+	}
+	t.nesting--
+	t.pc, t.fp, t.mark = pc, fp, mark+bytes
 }
 
 // Apply is Call inside Try.
@@ -41,7 +81,7 @@ func (t *Thread) Apply(proc Value, args ...Value) (v Value, err error) {
 // push starts a frame for a call from Go, with room for argc arguments.
 func (t *Thread) push(proc Value, argc int) frame {
 	fp := t.top()
-	link := uint64(uintptr(fp.base)-uintptr(t.fp.base)) | linkFromGo
+	link := t.fp.distanceTo(fp) | linkFromGo
 	if uintptr(fp.base)+uintptr(firstArg+argc*ValueSize) > t.limit {
 		t.growStack(t.segment, frameBytes(argc))
 		fp, link = t.segment.start(), linkFromGo|linkNewSegment
@@ -59,30 +99,25 @@ func frameBytes(argc int) int32 {
 
 // invoke makes the call that push started, and takes its frame off again.
 func (t *Thread) invoke(fp frame, argc int) (v Value) {
-	pc, caller := t.pc, t.fp
-	before, own := t.allocated, t.allocated-t.mark
-	t.nesting++
-	if proc := *fp.at(0); t.nesting%nestingPerGoroutine == 0 {
+	pc, caller, before, mark := t.pc, t.fp, t.allocated, t.mark
+	if t.nesting++; t.nesting%nestingPerGoroutine == 0 {
 		v, fp = t.finishDeep(fp, argc)
-	} else if proc.is(KindClosure) && t.canEnter(proc.header(), uint64(argc), fp) {
-		t.fuel--
-		v = t.run(proc.header().next(), fp)
 	} else {
 		v, fp = t.finish(fp, argc)
 	}
-	t.nesting--
 	if fp.at(linkReg).bits&linkNewSegment != 0 {
 		t.enterSegment(t.segment.prev)
 	}
-	t.pc, t.fp, t.mark = pc, caller, t.allocated-own
-	if t.allocated-before >= keptResultBytes && t.collecting == t.nesting+1 {
-		t.kept = append(t.kept, v)
-	}
+	t.returned(v, pc, caller, before, mark)
 	return v
 }
 
 // finish makes any call from Go. It also returns where the frame ended up.
 func (t *Thread) finish(fp frame, argc int) (Value, frame) {
+	if proc := *fp.at(0); proc.is(KindClosure) && t.canEnter(proc.header(), uint64(argc), fp) {
+		t.fuel--
+		return t.run(proc.header().next(), fp), fp
+	}
 	header, fp := t.prepare(fp, argc)
 	if header == nil {
 		return *fp.at(0), fp
@@ -106,6 +141,10 @@ func (t *Thread) slowCall(pc *instr, fp frame, proc Value) (*instr, frame) {
 	}
 	callee := fp.shift(pc.a)
 	*callee.at(0), *callee.at(linkReg) = proc, Value{unsafe.Pointer(pc), uint64(pc.a)}
+	if b := proc.Builtin(); b != nil && !b.tailCalls {
+		t.Step(1)
+		return pc.set(fp, t.callBuiltin(b, callee, int(pc.b))), fp
+	}
 	header, moved := t.prepare(callee, int(pc.b))
 	switch {
 	case header == nil && moved != callee:
@@ -185,7 +224,7 @@ func (t *Thread) callBuiltin(b *Builtin, fp frame, argc int) (v Value) {
 		v = b.Fn(t, args)
 	}
 	if b.Effects&Unknown != 0 {
-		t.poll() // It may have taken any time.
+		Check(t.ctx.Err()) // It may have taken any time.
 	}
 	link.bits = uint64(uint32(link.bits))
 	t.pc, t.fp = pc, caller

@@ -1,9 +1,6 @@
 package lisp
 
-import (
-	"errors"
-	"fmt"
-)
+import "errors"
 
 // dynamic is the dynamic environment. Its lists are immutable.
 //
@@ -60,14 +57,21 @@ func (t *Thread) Try(f func()) error {
 func (t *Thread) catch(f func() Value) (Value, *Error) {
 	saved, winds, kept := t.progress, t.winds, len(t.kept)
 	v, e := t.protect(f)
-	for e != nil {
-		t.progress, t.inCall = saved, false
+	if e != nil {
+		return Nil, t.handle(e, &saved, winds, kept)
+	}
+	return v, nil
+}
+
+func (t *Thread) handle(e *Error, saved *progress, winds *wind, kept int) *Error {
+	for {
+		t.progress, t.inCall = *saved, false
 		t.enterSegment(saved.segment)
 		t.stopKeeping(saved.collecting, kept, Nil)
 		exit, _ := errors.AsType[*ExitError](e.Cause)
 		switch {
 		case t.isFatal(e), exit != nil && exit.Emergency, errors.Is(e.Cause, errTooDeep) && !t.hasRoom():
-			return Nil, e
+			return e
 		case e.escape == nil && exit == nil && t.handlers != nil && !t.handlers.proc.IsNil():
 			if _, failed := t.protect(func() Value { e = t.signal(e); return Nil }); failed != nil {
 				e = failed
@@ -80,30 +84,36 @@ func (t *Thread) catch(f func() Value) (Value, *Error) {
 				t.handlers = handlers
 			}
 		default:
-			return Nil, e
+			return e
 		}
 	}
-	return v, nil
 }
 
 // protect turns a panic in f into a result.
 func (t *Thread) protect(f func() Value) (v Value, e *Error) {
+	finished := false
 	defer func() {
-		switch failure := recover().(type) {
-		case nil:
-			return
-		case *Error:
-			e = failure
-		case error:
-			e = Errorf("internal error: %w", failure)
-		default:
-			e = &Error{Message: fmt.Sprint("internal error: ", failure)}
-		}
-		if e.escape == nil {
-			e = t.locate(e)
+		if !finished {
+			e = t.recovered(recover())
 		}
 	}()
-	return f(), nil
+	v = f()
+	finished = true
+	return v, nil
+}
+
+// recovered returns the error for the value of a panic.
+func (t *Thread) recovered(failure any) *Error {
+	switch failure := failure.(type) {
+	case *Error:
+		if failure.escape != nil {
+			return failure
+		}
+		return t.locate(failure)
+	case error:
+		return t.locate(Errorf("internal error: %w", failure))
+	}
+	return t.locate(Errorf("internal error: %v", failure))
 }
 
 // isFatal reports whether e ends the run, whatever the script would like.

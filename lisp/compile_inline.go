@@ -2,6 +2,7 @@ package lisp
 
 import (
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -17,8 +18,7 @@ func (c *compiler) inline(b *Builtin, args []Node, to target) bool {
 	var in instr
 	switch name, n := b.Name, len(args); {
 	case n > 2 && n <= maxFolded && (name == "+" || name == "-" || name == "*"):
-		rest := &Call{Proc: &Const{Value: b.value()}, Args: args[:n-1]}
-		return c.inline(b, []Node{rest, args[n-1]}, to)
+		in = c.chain(b, args)
 	case n == 2 && (name == "+" || name == "*" || name == "-"):
 		in = c.arithmetic(b, args)
 	case n == 2 && name == "quotient":
@@ -141,6 +141,29 @@ func (c *compiler) arithmetic(b *Builtin, args []Node) instr {
 		return c.withConstant(op+1, b, args[1], k, swapped)
 	}
 	return c.withOperands(op, b, args)
+}
+
+// chain evaluates all the operands of + - or *, then combines them in pairs.
+func (c *compiler) chain(b *Builtin, args []Node) instr {
+	operands := slices.Clone(args)
+	for i, arg := range args {
+		if _, ok := c.number(arg); !ok {
+			operands[i] = c.inRegister(c.operandBefore(arg, args[i+1:]))
+		}
+	}
+	in, reg := c.arithmetic(b, operands[:2]), c.newReg()
+	for _, operand := range operands[2:] {
+		c.produce(in, target{kind: toTemp, reg: reg})
+		in = c.arithmetic(b, []Node{c.inRegister(reg), operand})
+	}
+	return in
+}
+
+// inRegister returns a node for what reg holds.
+func (c *compiler) inRegister(reg int32) Node {
+	x := new(Var)
+	c.bind(x, reg)
+	return &LocalRef{Var: x}
 }
 
 // withCount uses the K form of op if the second argument is a constant integer

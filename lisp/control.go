@@ -83,6 +83,8 @@ var syntaxHelpers = []Builtin{
 		Fn1: func(t *Thread, thunk Value) Value { return newPromise(t, thunk, delayed) }},
 	{Name: "delay-force", Params: "thunk", Effects: Fresh,
 		Fn1: func(t *Thread, thunk Value) Value { return newPromise(t, thunk, chained) }},
+	{Name: "record-type", Params: "like", Effects: Fresh, Fn1: newRecordType},
+	{Name: "record-procedure", Params: "type spec", Effects: Fresh, Fn2: newRecordProcedure},
 	{Name: "let-values", Params: "values count rest?", Fn3: expectValues},
 	{Name: "values-ref", Params: "values index",
 		Fn2: func(_ *Thread, v, i Value) Value { return v.Values()[i.Int()] }},

@@ -92,6 +92,12 @@ func (g *goName) variable() *cell {
 		if b.Effects&Fresh != 0 && b.Effects>>firstCalls != 0 {
 			keepResults(&b)
 		}
+		if b.Effects == 0 && b.Fn1 != nil && b.Accepts(1) {
+			b.frameless |= 1
+		}
+		if b.Effects == 0 && b.Fn2 != nil && b.Accepts(2) {
+			b.frameless |= 2
+		}
 		g.cell.CompareAndSwap(nil, &cell{value: b.value(), name: b.Name, constant: true})
 	}
 	return g.cell.Load()

@@ -155,6 +155,8 @@ func (f frame) at(reg int32) *Value { return (*Value)(unsafe.Add(f.base, reg)) }
 
 func (f frame) shift(bytes int32) frame { return frame{unsafe.Add(f.base, bytes)} }
 
+func (f frame) distanceTo(g frame) uint64 { return uint64(uintptr(g.base) - uintptr(f.base)) }
+
 func (f frame) slice(reg int32, n int) []Value { return unsafe.Slice(f.at(reg), n) }
 
 // captured returns a slot of the running closure.

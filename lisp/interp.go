@@ -27,11 +27,15 @@ type Config struct {
 // An Interp is one set of global variables. One goroutine may use it at a time.
 // Its methods may be called again by a builtin that it is running.
 type Interp struct {
-	thread  Thread
-	env     *Environment
-	config  Config
-	running bool
-	trimmed int // what had been allocated when the stack was last cleared
+	thread Thread
+	env    *Environment
+	config Config
+
+	runs      int      // calls of Do in progress
+	first     *segment // of the thread's stack
+	limitSeen int64
+	idleAt    int // what had been allocated when the last run ended
+	trimmedAt int // and when the stack was last cleared
 
 	top           namespace
 	namesMu       sync.Mutex // guards namespaces while forks run
@@ -43,6 +47,7 @@ type Interp struct {
 
 	// Caches, emptied when they have more than maxCached entries.
 	lookedUp map[string]*lateGlobal
+	latest   *lateGlobal // of lookedUp
 	programs map[*Program][]Value
 
 	// Budgets that the threads of a run share.
@@ -64,9 +69,8 @@ func remember[K comparable, V any](cache *map[K]V, key K, value V) {
 // NewInterp returns an interpreter that sees the standard names.
 func (env *Environment) NewInterp(config Config) *Interp {
 	in := &Interp{env: env, config: config}
-	t := &in.thread
-	t.in, t.ctx, t.measureAt = in, context.Background(), in.memoryLimit()
-	t.renewKey()
+	in.thread.in = in
+	in.thread.renewKey()
 	return in
 }
 
@@ -92,44 +96,75 @@ func (in *Interp) Names() []string { return in.definedNames(&in.top) }
 // Do runs f on the interpreter's thread, under ctx and the limits, and returns
 // the error that it raises, as an *Error. Inside another run it shares that
 // run's budget of steps.
-func (in *Interp) Do(ctx context.Context, f func(t *Thread)) error {
-	t := &in.thread
-	outer, nested := t.ctx, in.running
-	if t.ctx = ctx; !nested {
-		in.begin()
+func (in *Interp) Do(ctx context.Context, f func(t *Thread)) (err error) {
+	if in.runs > 0 {
+		return in.doNested(ctx, f)
 	}
+	t, finished := &in.thread, false
+	if in.first == nil || in.limitSeen != in.config.MemoryLimit {
+		in.start()
+	}
+	in.runs, t.ctx = 1, ctx
+	if t.fuel = stepsPerPoll; in.config.StepLimit > 0 {
+		t.fuel = int(min(in.config.StepLimit, stepsPerPoll))
+		in.stepsLeft.Store(in.config.StepLimit - int64(t.fuel))
+	}
+	defer func() {
+		if !finished {
+			err = in.abort(t.recovered(recover()))
+		}
+	}()
+	Check(ctx.Err())
+	f(t)
+	// Most runs leave nothing behind, and calls from Go must be quick.
+	if t.allocated != in.idleAt || len(t.unflushed.ports) > 0 || in.forksAllocated.Load() != 0 {
+		Check(in.tidy())
+	}
+	in.runs, finished = 0, true
+	return nil
+}
+
+func (in *Interp) doNested(ctx context.Context, f func(t *Thread)) error {
+	t := &in.thread
+	outer := t.ctx
+	in.runs, t.ctx = in.runs+1, ctx
 	err := t.Try(func() {
-		t.refuel()
+		if t.poll(); in.runs > maxNestedRuns {
+			Check(errTooDeep)
+		}
 		f(t)
 	})
-	if t.ctx = outer; !nested {
-		if failed := in.end(err != nil); err == nil && failed != nil {
-			err = asError(failed)
-		}
-	}
+	in.runs, t.ctx = in.runs-1, outer
 	return err
 }
 
-func (in *Interp) begin() {
+// start prepares for the first run, or the first under a new memory limit.
+func (in *Interp) start() {
 	t := &in.thread
-	if t.segment == nil {
+	if in.first == nil {
 		t.initStack()
+		in.first = t.segment
 	}
-	in.running, t.fuel = true, 0
-	if in.config.StepLimit > 0 {
-		in.stepsLeft.Store(in.config.StepLimit)
-	}
+	in.limitSeen, t.measureAt, t.checkAt = in.config.MemoryLimit, in.memoryLimit(), 0
 }
 
-func (in *Interp) end(failed bool) error {
+// abort ends a run that has raised e.
+func (in *Interp) abort(e *Error) *Error {
 	t := &in.thread
-	in.running, t.runes = false, runeIndexes{}
-	if in.held.Load() != 0 {
-		in.held.Store(0)
-	}
+	e = t.handle(e, &progress{pc: &rootPC, fp: in.first.start(), segment: in.first}, nil, 0)
+	t.dynamic, in.runs, in.trimmedAt = dynamic{}, 0, -keptStackBytes
+	_ = in.tidy() // The first error is the one to report.
+	return e
+}
+
+// tidy lets go of what a run has left behind, and writes out its open files.
+func (in *Interp) tidy() error {
+	t := &in.thread
+	t.runes, in.idleAt = runeIndexes{}, t.allocated
+	in.held.Store(0)
 	t.countForks()
-	if failed || t.allocated-in.trimmed > keptStackBytes {
-		in.trimmed, t.kept, t.pending = t.allocated, nil, nil
+	if t.allocated-in.trimmedAt >= keptStackBytes {
+		in.trimmedAt, t.kept, t.pending = t.allocated, nil, nil
 		t.trimStack()
 	}
 	return t.unflushed.flush()

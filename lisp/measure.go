@@ -192,7 +192,7 @@ func (m *measurement) addNamespace(ns *namespace) {
 func (m *measurement) addThread() {
 	t := m.t
 	for fp, pc := range t.frames() {
-		m.add(fp.slice(0, int(uintptr(fp.end(pc).base)-uintptr(fp.base))/ValueSize)...)
+		m.add(fp.slice(0, int(fp.distanceTo(fp.end(pc)))/ValueSize)...)
 	}
 	m.add(t.kept...)
 	for b := t.params; b != nil; b = b.outer {

@@ -98,6 +98,9 @@ func (t *Thread) checkMemory(request int) {
 			// The next run needs a little room, if only to let go of something.
 			t.measureAt = t.allocated + max(min(limit/16, (2*limit-live)/2), 16<<10)
 			t.checkAt = t.allocated
+			if t.stackBytes() > live/2 {
+				Check(fmt.Errorf("%w: %w for the limit of %d bytes", ErrMemoryLimit, errTooDeep, limit))
+			}
 			Check(fmt.Errorf("%w: the limit is %d bytes", ErrMemoryLimit, limit))
 		}
 		// Going over the limit by half keeps measuring rare.
@@ -118,6 +121,8 @@ func (t *Thread) countForks() {
 	}
 }
 
+func (t *Thread) stackBytes() int { return t.segment.total + t.nesting*nestedCallBytes }
+
 // measure returns the bytes that the script holds.
 func (t *Thread) measure() int {
 	t.runes = runeIndexes{}
@@ -125,7 +130,7 @@ func (t *Thread) measure() int {
 		t.trimStack()
 	}
 	t.chargedNesting = t.nesting
-	m := measurement{t: t, bytes: t.segment.total + t.nesting*nestedCallBytes}
+	m := measurement{t: t, bytes: t.stackBytes()}
 	if b := t.runningBuiltin(); b != nil && b.Effects&Fresh != 0 {
 		m.bytes += t.allocated - t.mark
 	}

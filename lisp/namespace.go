@@ -156,12 +156,18 @@ func (g *lateGlobal) value(t *Thread) Value {
 // Lookup returns the value of a global or standard variable, or raises an
 // error that offers the nearest name.
 func (t *Thread) Lookup(name string) Value {
-	g := t.in.lookedUp[name]
-	if g == nil {
-		g = &lateGlobal{Global: &Global{name, Symbol(name), &programScope}}
-		if !t.IsFork() {
-			remember(&t.in.lookedUp, name, g)
+	in := t.in
+	g := in.latest
+	if g == nil || g.Name != name {
+		g = in.lookedUp[name]
+	}
+	switch {
+	case g == nil:
+		if g = (&lateGlobal{Global: &Global{name, Symbol(name), &programScope}}); !t.IsFork() {
+			remember(&in.lookedUp, name, g)
 		}
+	case !t.IsFork():
+		in.latest = g
 	}
 	return g.value(t)
 }

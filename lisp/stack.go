@@ -28,6 +28,8 @@ const (
 	// the thread moves to a new goroutine, so that Go's limit is never met.
 	nestedCallBytes     = 768
 	nestingPerGoroutine = 1 << 10
+	// A host function that runs the interpreter again has frames of any size.
+	maxNestedRuns = 2000
 )
 
 var errTooDeep = errors.New("recursion is too deep")
@@ -43,9 +45,7 @@ func (t *Thread) initStack() {
 func (s *segment) start() frame { return frame{unsafe.Pointer(&s.slots[0])} }
 
 // index returns the number of slots below fp.
-func (s *segment) index(fp frame) int {
-	return int(uintptr(fp.base)-uintptr(s.start().base)) / ValueSize
-}
+func (s *segment) index(fp frame) int { return int(s.start().distanceTo(fp) / ValueSize) }
 
 func (t *Thread) enterSegment(s *segment) {
 	t.segment = s

@@ -28,9 +28,17 @@ func (op *recordOp) field(v Value) *Value {
 	return v.element(op.slot)
 }
 
-func newRecordOp(code opcode, name Value, typ *RecordType, field int) Value {
-	op := &recordOp{opcode: code, typ: typ, slot: uint64(1 + field)}
-	op.Name, op.Params, op.Data = name.SymbolName(), "record", op
+// recordProcedure returns one of the procedures of a record type, given those of
+// its fields that the procedure is about.
+func recordProcedure(name string, code opcode, typ *RecordType, fields []Value) Value {
+	if code == opCall {
+		return newConstructor(name, typ, fields)
+	}
+	op := &recordOp{opcode: code, typ: typ}
+	op.Name, op.Params, op.Data = name, "record", op
+	if len(fields) > 0 {
+		op.slot = 1 + fields[0].bits
+	}
 	switch code {
 	case opIsRecord:
 		op.Fn1 = func(_ *Thread, v Value) Value { return Bool(op.accepts(v)) }
@@ -47,35 +55,50 @@ func newRecordOp(code opcode, name Value, typ *RecordType, field int) Value {
 	return op.value()
 }
 
-func newConstructor(name Value, typ *RecordType, fields []int) Value {
-	b := &Builtin{Name: name.SymbolName(), Effects: Fresh, minArgs: int32(len(fields)), maxArgs: int32(len(fields))}
+func newConstructor(name string, typ *RecordType, fields []Value) Value {
+	b := &Builtin{Name: name, Effects: Fresh, minArgs: int32(len(fields)), maxArgs: int32(len(fields))}
 	var params []string
 	for _, field := range fields {
-		params = append(params, typ.Fields[field])
+		params = append(params, typ.Fields[field.bits])
 	}
 	b.Params = strings.Join(params, " ")
 	b.Fn = func(t *Thread, args []Value) Value {
 		t.Alloc((1 + len(typ.Fields)) * ValueSize)
 		record := NewRecord(typ)
-		values := record.RecordFields()
 		for i, field := range fields {
-			values[field] = args[i]
+			*record.element(1 + field.bits) = args[i]
 		}
 		return record
 	}
 	return b.value()
 }
 
-// defineRecordType makes the type while it expands, so that the procedures are
-// constants which the compiler can inline.
+// defineRecordType makes a top-level type while it expands, so that its
+// procedures are constants. In a body, each evaluation makes a new type.
 func (u *use) defineRecordType() []definition {
-	var definitions []definition
-	define := func(id, v Value) {
-		definitions = append(definitions, definition{id: id, pos: u.pos, value: u.later(func() Node { return u.constant(v) })})
-	}
-	name := u.identifier(u.args[0].Datum)
+	name, isLocal := u.identifier(u.args[0].Datum), u.scope.parent != nil
 	typ := &RecordType{Name: strings.TrimSuffix(strings.TrimPrefix(name.SymbolName(), "<"), ">")}
-	define(name, NewObject(typ))
+	var definitions []definition
+	define := func(id Value, value func() Node) {
+		definitions = append(definitions, definition{id: u.identifier(id), pos: u.pos, value: u.later(value)})
+	}
+	typeID := name
+	if isLocal {
+		typeID = FreshSymbol("type") // The constructor may take the type's name.
+		define(typeID, func() Node { return u.helper("record-type", u.constant(NewObject(typ))) })
+		define(name, func() Node { return u.variable(typeID, u.scope) })
+	} else {
+		define(name, func() Node { return u.constant(NewObject(typ)) })
+	}
+	defineProcedure := func(id Value, code opcode, fields ...Value) {
+		define(id, func() Node {
+			if isLocal {
+				spec := append([]Value{id.bare(), Int(int64(code))}, fields...)
+				return u.helper("record-procedure", u.variable(typeID, u.scope), u.constant(Vector(spec).constant()))
+			}
+			return u.constant(recordProcedure(id.SymbolName(), code, typ, fields))
+		})
+	}
 	var fields []Value
 	for i, f := range u.args[3:] {
 		parts := []Form{f}
@@ -88,22 +111,33 @@ func (u *use) defineRecordType() []definition {
 		}
 		fields, typ.Fields = append(fields, field), append(typ.Fields, field.SymbolName())
 		for j, proc := range parts[1:] {
-			define(proc.Datum, newRecordOp(opField+opcode(j), u.identifier(proc.Datum), typ, i))
+			defineProcedure(proc.Datum, opField+opcode(j), Int(int64(i)))
 		}
 	}
 	if spec := u.args[1].Datum; spec != False {
 		id, given := u.constructor(spec, fields)
-		define(id, newConstructor(id, typ, given))
+		defineProcedure(id, opCall, given...)
 	}
 	if id := u.args[2].Datum; id != False {
-		define(id, newRecordOp(opIsRecord, u.identifier(id), typ, 0))
+		defineProcedure(id, opIsRecord)
 	}
 	return definitions
 }
 
+func newRecordType(t *Thread, like Value) Value {
+	t.Alloc(int(unsafe.Sizeof(RecordType{})))
+	return NewObject(new(*like.Object().(*RecordType)))
+}
+
+func newRecordProcedure(t *Thread, typ, spec Value) Value {
+	t.Alloc(builtinSize)
+	parts := spec.Vector()
+	return recordProcedure(parts[0].SymbolName(), opcode(parts[1].Int()), typ.Object().(*RecordType), parts[2:])
+}
+
 // constructor returns the name in spec and the fields that it takes. A bare name
 // takes them all.
-func (u *use) constructor(spec Value, fields []Value) (id Value, given []int) {
+func (u *use) constructor(spec Value, fields []Value) (id Value, given []Value) {
 	if spec.IsSymbol() {
 		spec = Cons(spec, List(fields...))
 	}
@@ -113,7 +147,7 @@ func (u *use) constructor(spec Value, fields []Value) (id Value, given []int) {
 		if i < 0 {
 			u.fail("the constructor names something that is not a field:", f.Datum)
 		}
-		given = append(given, i)
+		given = append(given, Int(int64(i)))
 	}
 	return u.identifier(parts[0].Datum), given
 }

@@ -37,6 +37,7 @@ type progress struct {
 	nesting     int // calls from Go in progress
 	syntaxDepth int
 	collecting  int           // one more than the nesting whose results are kept
+	frameless   *Builtin      // the builtin that callShort is running without a frame
 	receiver    *continuation // of the innermost call/cc
 	expanding   *use          // the define-macro whose transformer is running
 }

@@ -26,6 +26,9 @@ func (t *Thread) Pos() Pos {
 }
 
 func (t *Thread) runningBuiltin() *Builtin {
+	if t.frameless != nil {
+		return t.frameless
+	}
 	if t.pc == &builtinPC {
 		return t.fp.at(0).Builtin()
 	}

@@ -49,3 +49,5 @@
 (test 0.0 (eval '(sin 0.0) (environment '(scheme inexact))))
 (test 2 (eval 'two (interaction-environment)))
 (test 9 (begin (eval '(define nine 9) (interaction-environment)) (eval 'nine (interaction-environment))))
+(define (new-type) (define-record-type t (make) t?) (cons make t?))
+(test #f ((cdr (new-type)) ((car (new-type)))))
