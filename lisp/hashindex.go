@@ -68,7 +68,7 @@ func (h *HashTable) firstSlot(key Value) slot {
 }
 
 // find returns the place of key in items, or -1 and the slot that it would take.
-// The commonest keys take no call but that to hash a string.
+// It spells out the cases of firstSlot and same that are common, to save calls.
 func (h *HashTable) find(key Value, keyDepth int) (place int, free slot) {
 	x := h.index.Load()
 	if x == nil {
@@ -78,6 +78,7 @@ func (h *HashTable) find(key Value, keyDepth int) (place int, free slot) {
 		x = h.buildIndex()
 	}
 	var s slot
+	byText := key.IsString() && !h.strict
 	switch n, small := h.smallInt(key); {
 	case small && n < uint64(len(x.direct)):
 		if place = int(x.direct[n]) - 1; place < 0 || h.items[place] == vacant {
@@ -86,7 +87,7 @@ func (h *HashTable) find(key Value, keyDepth int) (place int, free slot) {
 		return place, 0
 	case key.IsInt():
 		s = slot(hashWords(key))
-	case key.IsString() && !h.strict:
+	case byText:
 		s = slot(hashText(key.Str()))
 	default:
 		s = h.firstSlot(key)
@@ -104,11 +105,11 @@ func (h *HashTable) find(key Value, keyDepth int) (place int, free slot) {
 			return h.findField(key), free
 		}
 		switch stored := h.items[place]; {
-		case stored == key:
+		case stored == key, byText && stored.IsString() && stored.Str() == key.Str():
 			return place, 0
 		case stored == vacant:
 			reusable = true
-		case h.same(key, stored, keyDepth):
+		case !byText && h.same(key, stored, keyDepth):
 			return place, 0
 		}
 	}

@@ -209,6 +209,9 @@ func asRadix(v lisp.Value) int {
 }
 
 func numberToString(t *lisp.Thread, x lisp.Value, radix int) lisp.Value {
+	if x.IsInt() {
+		return t.String(strconv.FormatInt(x.Int(), radix))
+	}
 	if asNumber(x).IsFloat() && radix != 10 {
 		panic(lisp.Expected("an integer, since the radix is not 10", x))
 	}
