@@ -2,6 +2,9 @@ package lisp
 
 import "slices"
 
+// visitSize is the working memory that it takes to remember a container.
+const visitSize = 64
+
 // Copy returns a copy of v that shares no pair, vector, bytevector, record or
 // hash table with it, and of which no part is constant. Sharing and cycles
 // within v are kept. Procedures, ports and objects are not copied.
@@ -10,6 +13,7 @@ func Copy(t *Thread, v Value) Value {
 		return v
 	}
 	copies := map[Value]Value{}
+	defer func() { t.Release(visitSize * len(copies)) }()
 	// Each slot on the stack is in a new container, but still refers to an old one.
 	slots := []*Value{&v}
 	for len(slots) > 0 {
@@ -19,6 +23,7 @@ func Copy(t *Thread, v Value) Value {
 		fresh, done := copies[*slot]
 		if !done {
 			fresh = shallowCopy(t, *slot)
+			t.Hold(visitSize)
 			copies[*slot] = fresh
 			parts := fresh.parts()
 			for i, part := range parts {

@@ -142,13 +142,14 @@ func (c *comparison) firstDifference(a, b Value) (x, y Value, differ bool) {
 	for {
 		switch {
 		case a == b:
+		case (a.IsString() || a.IsBytevector()) && a.length() > carelessSteps && c.matched(a, b, a.length()):
 		case !a.isContainer():
 			if c.loose && !looselyEqualAtoms(a, b) || !c.loose && !equalAtoms(a, b) {
 				return a, b, true
 			}
 		case a.Kind() != b.Kind():
 			return a, b, true
-		case c.matched(a, b):
+		case c.matched(a, b, len(a.parts())):
 		case a.IsPair() && a.Car() == b.Car():
 			a, b = a.Cdr(), b.Cdr()
 			continue
@@ -195,10 +196,11 @@ func (c *comparison) align(a, b Value) (as, bs []Value, ok bool) {
 	return as, bs, true
 }
 
-// matched reports whether a and b are already taken to be equal.
-func (c *comparison) matched(a, b Value) bool {
-	if c.steps < carelessSteps {
-		c.steps = min(c.steps+len(a.parts()), carelessSteps)
+// matched reports whether a and b, which take size steps to compare, are already
+// taken to be equal.
+func (c *comparison) matched(a, b Value, size int) bool {
+	if c.steps+size < carelessSteps {
+		c.steps += size
 		return false
 	}
 	if c.classes == nil {
@@ -209,7 +211,7 @@ func (c *comparison) matched(a, b Value) bool {
 		return true
 	}
 	c.classes[a] = b
-	c.steps = (c.steps + 1) % (carelessSteps + carefulSteps)
+	c.steps = (max(c.steps, carelessSteps) + 1) % (carelessSteps + carefulSteps)
 	return false
 }
 

@@ -81,6 +81,16 @@ func TestSharingDoesNotMultiplyWork(t *testing.T) {
 	if !lisp.Equal(a, b) || lisp.Hash(a) != lisp.Hash(b) {
 		t.Error("two towers of 2^200 leaves differ")
 	}
+	repeating := func() lisp.Value {
+		text, vector, list := lisp.String(strings.Repeat("x", 1<<24)), lisp.Vector(make([]lisp.Value, 1<<20)), lisp.Empty
+		for range 10_000 {
+			list = lisp.ListOnto(append(make([]lisp.Value, 30), text, vector), list)
+		}
+		return list
+	}
+	if !lisp.Equal(repeating(), repeating()) {
+		t.Error("two lists that repeat a long string and a long vector differ")
+	}
 }
 
 func TestSortOrderAndGrouping(t *testing.T) {

@@ -149,5 +149,5 @@ func readsAsSymbol(name string) bool {
 		return true
 	}
 	_, err := ParseNumber(name, 10, 64)
-	return errors.Is(err, ErrNotNumber)
+	return errors.Is(err, ErrNotNumber) && !isInfOrNaN(name[:min(len(name), len("+inf.0"))])
 }

@@ -233,6 +233,7 @@ func isCircular(t *Thread, v Value) bool {
 func findLabels(t *Thread, v Value, shared bool) map[Value]int {
 	labels := map[Value]int{}
 	unfinished := map[Value]bool{v: true} // false once it has been left
+	defer func() { t.Release(visitSize * (len(unfinished) - 1)) }()
 	for stack := []printing{{container: v}}; len(stack) > 0; {
 		t.Step(1)
 		top := &stack[len(stack)-1]
@@ -248,6 +249,7 @@ func findLabels(t *Thread, v Value, shared bool) map[Value]int {
 			continue
 		}
 		if inside, seen := unfinished[part]; !seen {
+			t.Hold(visitSize)
 			unfinished[part] = true
 			stack = append(stack, printing{container: part})
 		} else if inside || shared {

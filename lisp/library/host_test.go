@@ -96,6 +96,8 @@ func TestDataStaysWithinTheMemoryLimit(t *testing.T) {
 		`(make-list 100000000000)`,
 		`(let double ((s "ab")) (double (string-append s s)))`,
 		`(let double ((v #(1))) (double (vector-append v v)))`,
+		`(apply append (make-list 1000 (make-list 10000)))`,
+		`(let hoard ((all '())) (hoard (cons (list-tail (map (lambda (n) (make-string n)) '(0 0 0 0 0 0 0 0 99999 0)) 9) all)))`,
 		`(let hoard ((all '())) (hoard (cons (make-string 1000) all)))`,
 		`(map (lambda (n) (make-string 100000)) (make-list 1000))`,
 		`(vector-map (lambda (n) (make-string 100000)) (make-vector 1000))`,

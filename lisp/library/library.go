@@ -9,6 +9,7 @@ func Builtins() [][]lisp.Builtin {
 	return [][]lisp.Builtin{
 		// One topic a line, in alphabetical order.
 		arithmetic,
+		bitwise,
 		bytevectors,
 		chars,
 		dateParts,

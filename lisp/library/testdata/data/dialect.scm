@@ -53,6 +53,11 @@
 (test '(3.14 2.68 0.12 1200 1400 5 -0.0 1200.0 0.1 0.0 0 +inf.0)
       (list (round 3.14159 2) (round 2.675 2) (round 0.125 2) (round 1250 -2) (round 1350 -2) (round 5 2) (round -0.001 2)
             (round 1234.5 -2) (round 0.1 1000000000) (round 1e308 -1000000000) (round 5 -1000000000) (round +inf.0 2)))
+(test '(8 14 6 -13 -1 4) (list (bitwise-and 12 10) (bitwise-ior 12 10) (bitwise-xor 12 10) (bitwise-not 12) (bitwise-and) (bitwise-and 7 12 -1)))
+(test (list 40 -3 (expt 2 63) 1 0 (expt 2 70))
+      (list (arithmetic-shift 5 3) (arithmetic-shift -5 -1) (arithmetic-shift 1 63) (arithmetic-shift (expt 2 70) -70)
+            (arithmetic-shift 0 1000000) (bitwise-and -1 (expt 2 70))))
+(test-error "integer too large" (arithmetic-shift 1 1000000000000))
 
 ;; Comparisons
 (test '(#t #t #t #f) (list (< "B" "a" "é") (= "a" "a") (< false true) (= +nan.0 +nan.0)))
