@@ -12,6 +12,8 @@ import (
 	"github.com/memlisp/memlisp/stdlib"
 )
 
+//go:generate go test -run=TestReferenceIsCurrent -update
+
 // standard holds the names that every interpreter starts with.
 var standard = sync.OnceValue(func() *lisp.Environment {
 	return lisp.NewEnvironment(lisp.Definitions{

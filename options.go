@@ -115,4 +115,6 @@ func WithMemoryLimit(bytes int64) Option {
 }
 
 // WithIntegerLimit sets the size of the largest integer. The default is 1<<18 bits.
-func WithIntegerLimit(bits int) Option { return configure(func(c *lisp.Config) { c.MaxIntBits = bits }) }
+func WithIntegerLimit(bits int) Option {
+	return configure(func(c *lisp.Config) { c.MaxIntBits = bits })
+}

@@ -184,7 +184,7 @@ func (r *reader) findGo(b block) {
 }
 
 func TestLinksLeadToFiles(t *testing.T) {
-	link := regexp.MustCompile(`\]\(([\w./-]+)(#[\w-]*)?\)`)
+	link := regexp.MustCompile(`\]\(([\w./-]+[./][\w./-]*)(#[\w-]*)?\)`)
 	for _, page := range pages() {
 		for _, m := range link.FindAllStringSubmatch(readPage(page), -1) {
 			if _, err := os.Stat(filepath.Join(root, filepath.Dir(page), m[1])); err != nil {

@@ -62,6 +62,11 @@ func (s settings) run(console *console) (err error) {
 			return err
 		}
 	}
+	if s.readOnly && s.dir != "" { // Open would create it
+		if _, err := os.Stat(s.dir); err != nil {
+			return err
+		}
+	}
 	db, err := memlisp.Open(s.dir, s.openOptions(console)...)
 	if err != nil {
 		return err

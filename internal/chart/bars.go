@@ -87,8 +87,7 @@ func Histogram(title string, values []float64) Bars {
 	for _, x := range values {
 		whole = whole && (!finite(x) || x == math.Trunc(x))
 	}
-	// Bins are never so narrow that a float could not tell their edges apart.
-	least := max(scale.high/(mostBins-1)-scale.low/(mostBins-1), max(-scale.low, scale.high)*1e-12, 1e-300)
+	least := scale.part(mostBins - 1)
 	if whole {
 		least = max(least, 1)
 	}

@@ -57,8 +57,11 @@ func (s span) fraction(x float64) float64 {
 	return 0
 }
 
-// at is the inverse of fraction.
-func (s span) at(fraction float64) float64 { return s.low*(1-fraction) + s.high*fraction }
+// part returns the length of one of n parts of s, but never so little that a
+// float could not tell their edges apart.
+func (s span) part(n float64) float64 {
+	return max(s.high/n-s.low/n, max(-s.low, s.high)*1e-12, 1e-300)
+}
 
 // Number formats x for an axis or a bar.
 func Number(x float64) string {

@@ -117,10 +117,17 @@ func (l Line) draw(page *Page) {
 		return
 	}
 	level := func(y float64) float64 { return page.y + (1-ys.fraction(y))*height }
-	for _, fraction := range []float64{0, 0.25, 0.5, 0.75, 1} {
-		y := ys.at(fraction)
+	rule := func(y float64, label string) {
 		page.printf(`<path d="M%d %.1fh%d" stroke="#ddd"/>`, left, level(y), room)
-		page.text(left-8, level(y)+4, "end", Number(y))
+		page.text(left-8, level(y)+4, "end", label)
+	}
+	if ys.low == ys.high {
+		rule(ys.low, Number(ys.low))
+	} else {
+		step := roundStep(ys.part(8))
+		for i := step.index(ys.high); step.edge(i) >= ys.low; i-- {
+			rule(step.edge(i), step.label(i))
+		}
 	}
 	var points strings.Builder
 	for _, s := range strokes {

@@ -49,7 +49,9 @@ func (k *keyboard) next() (string, error) {
 		return k.paste("\t"), nil
 	case r == '\r':
 		k.skip("\n")
-	case r == 0 || r == pasteMark: // readline takes NUL for the end of input
+	case r == 0: // how Linux passes on a Ctrl-D that was typed before the prompt
+		r = '\x04'
+	case r == pasteMark:
 		r = utf8.RuneError
 	}
 	return string(r), nil
