@@ -1,0 +1,132 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/memlisp/memlisp"
+	"github.com/memlisp/memlisp/bench/dataset"
+	"github.com/memlisp/memlisp/bench/measure"
+	"github.com/memlisp/memlisp/persist/parquet"
+)
+
+// A stored is one table, in a closed database of each side.
+type stored struct {
+	table        string
+	columns      []string // to open and sum
+	sizeTarget   float64
+	ours, theirs string
+}
+
+func (s stored) sizeName() string             { return s.table + " on disk" }
+func (s stored) sumName(column string) string { return "open and sum " + s.table + "." + column }
+
+func measureStored(c measure.Config, r *measure.Report, scratch string) error {
+	for _, s := range []stored{
+		{table: "sales", columns: []string{"qty", "sku", "price", "discount", "customer"}, sizeTarget: 1 / 0.8},
+		{table: "ticks", columns: []string{"size"}},
+	} {
+		s.columns = slices.DeleteFunc(s.columns, func(column string) bool { return !c.Wants(s.sumName(column)) })
+		if len(s.columns) == 0 && !c.Wants(s.sizeName()) {
+			continue
+		}
+		s.ours, s.theirs = filepath.Join(scratch, s.table), filepath.Join(scratch, s.table+".duckdb")
+		if err := s.measure(c, r); err != nil {
+			return fmt.Errorf("%s: %w", s.table, err)
+		}
+	}
+	return nil
+}
+
+func (s stored) measure(c measure.Config, r *measure.Report) error {
+	if err := s.create(c); err != nil {
+		return err
+	}
+	for _, column := range s.columns {
+		if err := s.measureSum(c, r, column); err != nil {
+			return err
+		}
+	}
+	ours, ourErr := bytesUnder(s.ours)
+	theirs, theirErr := bytesUnder(s.theirs)
+	if err := errors.Join(ourErr, theirErr); err != nil || !c.Wants(s.sizeName()) {
+		return err
+	}
+	r.Add(measure.Result{Workload: s.sizeName(), Ours: measure.Megabytes(ours), Theirs: measure.Megabytes(theirs), Peer: "DuckDB", Target: s.sizeTarget})
+	return nil
+}
+
+func (s stored) create(c measure.Config) error {
+	source, err := dataset.File(c, s.table, "parquet")
+	if err != nil {
+		return err
+	}
+	theirs, err := dataset.DuckDBFile(c, s.theirs, s.table)
+	if err != nil {
+		return err
+	}
+	ours, err := memlisp.Open(s.ours)
+	if err != nil {
+		return errors.Join(err, theirs.Close())
+	}
+	in := ours.NewInterp(memlisp.WithOSFiles(), memlisp.WithFormat(parquet.Format()), memlisp.WithMemoryLimit(0))
+	_, err = in.Eval(context.Background(), fmt.Sprintf(`(load-parquet nil %q %q)`, s.table, source))
+	return errors.Join(err, ours.Close(), theirs.Close())
+}
+
+// measureSum times both sides from before opening until they have the sum. The
+// files are in the operating system's cache.
+func (s stored) measureSum(c measure.Config, r *measure.Report, column string) error {
+	var got, want float64
+	ours, theirs, err := alternate(c, func() (time.Duration, error) {
+		debug.FreeOSMemory() // a program that has just started has no heap to reuse
+		start := time.Now()
+		db, err := memlisp.Open(s.ours)
+		if err != nil {
+			return 0, err
+		}
+		sum, err := db.NewInterp().Eval(context.Background(),
+			fmt.Sprintf(`(scan nil %q '() (lambda () true) '(%s) (lambda (x) x) + 0)`, s.table, column))
+		if err == nil {
+			got, err = memlisp.As[float64](sum)
+		}
+		return time.Since(start), errors.Join(err, db.Close())
+	}, func() (time.Duration, error) {
+		start := time.Now()
+		db, err := dataset.OpenDuckDB(s.theirs)
+		if err != nil {
+			return 0, err
+		}
+		err = db.QueryRow(fmt.Sprintf("SELECT sum(%s)::DOUBLE FROM %s", column, s.table)).Scan(&want)
+		return time.Since(start), errors.Join(err, db.Close())
+	})
+	if err != nil {
+		return err
+	}
+	if math.Abs(got-want) > 1e-9*math.Abs(want) {
+		return fmt.Errorf("the sum of %s is %v, but DuckDB has %v", column, got, want)
+	}
+	r.Add(measure.Result{Workload: s.sumName(column), Ours: measure.Millis(ours), Theirs: measure.Millis(theirs), Peer: "DuckDB", Target: 2})
+	return nil
+}
+
+func bytesUnder(path string) (bytes int64, err error) {
+	err = filepath.WalkDir(path, func(_ string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		info, err := entry.Info()
+		if err == nil {
+			bytes += info.Size()
+		}
+		return err
+	})
+	return bytes, err
+}
