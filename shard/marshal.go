@@ -9,6 +9,7 @@ import (
 // A column's bytes, with numbers little-endian and counts as uvarints:
 //
 //	type, coding, layout, scale   a byte each
+//	ascending                     a byte: 1 if integer slots are stored as the gaps between them
 //	rows, slots                   counts
 //	stats                         see Stats.AppendBinary
 //	nil mask                      64-bit words, if stats count any nils
@@ -18,18 +19,20 @@ import (
 //	        dictionary            values, if the coding has one
 //	        slots                 lanes
 //
-// Numbers of several bytes are stored as planes, all first bytes and then all
-// second bytes, which compress far better. Strings are their lengths and then
-// their bytes.
+// Numbers of several bytes are stored as planes. Strings are their lengths and
+// then their bytes.
 
 // Sections returns the column's bytes, cut where their character changes so
 // that each piece can be compressed by itself. UnmarshalColumn reads them joined.
 func (c *Column) Sections() [][]byte {
-	values := c.values
+	values, codes := c.values, c.codes
 	if c.text.ends != nil {
 		values = c.Decode(0, c.rows, new(Scratch))
 	}
-	head := []byte{byte(c.typ), byte(c.coding), byte(c.layout), c.scale}
+	head := []byte{byte(c.typ), byte(c.coding), byte(c.layout), c.scale, 0}
+	if slices.IsSorted(values.Ints) && slices.IsSorted(codes.U8) && slices.IsSorted(codes.U16) && slices.IsSorted(codes.U32) {
+		head[4], values.Ints, codes = 1, gaps(values.Ints), Lanes{gaps(codes.U8), gaps(codes.U16), gaps(codes.U32)}
+	}
 	head = binary.AppendUvarint(head, uint64(c.rows))
 	head = binary.AppendUvarint(head, uint64(c.codes.Len()+values.Len()))
 	head, _ = c.Stats().AppendBinary(head)
@@ -37,30 +40,15 @@ func (c *Column) Sections() [][]byte {
 	for _, word := range c.nils {
 		nils = binary.LittleEndian.AppendUint64(nils, word)
 	}
-	gaps := cloneExact(c.marks)
-	for i := 1; i < len(gaps); i++ {
-		gaps[i] -= c.marks[i-1]
-	}
-	sections := appendPlanes([][]byte{head, nils}, gaps, 2)
+	sections := appendPlanes([][]byte{head, nils}, gaps(c.marks), 2)
 	if c.coding == Plain {
 		sections = appendValues(sections, &values)
 	} else {
 		sections = append(sections, binary.AppendUvarint(binary.AppendVarint(nil, c.base), uint64(c.maxCode)))
-		sections = append(appendValues(sections, &c.dict), c.codes.U8)
-		sections = appendPlanes(appendPlanes(sections, c.codes.U16, 2), c.codes.U32, 4)
+		sections = append(appendValues(sections, &c.dict), codes.U8)
+		sections = appendPlanes(appendPlanes(sections, codes.U16, 2), codes.U32, 4)
 	}
 	return slices.DeleteFunc(sections, func(section []byte) bool { return len(section) == 0 })
-}
-
-func appendPlanes[T Lane | int64](sections [][]byte, values []T, width int) [][]byte {
-	for shift := 0; shift < 8*width && len(values) > 0; shift += 8 {
-		plane := make([]byte, len(values))
-		for i, v := range values {
-			plane[i] = byte(v >> (shift & 63))
-		}
-		sections = append(sections, plane)
-	}
-	return sections
 }
 
 func appendValues(sections [][]byte, v *Vector) [][]byte {

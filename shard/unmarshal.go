@@ -18,12 +18,12 @@ func UnmarshalStats(t Type, data []byte) (Stats, error) {
 // bytes, it gives an error that wraps ErrDamaged or a column that is safe to read.
 func UnmarshalColumn(data []byte) (*Column, error) {
 	r := reader{data: data}
-	head := r.take(4)
+	head := r.take(5)
 	if head == nil {
 		return nil, r.finish()
 	}
 	c := &Column{typ: Type(head[0]), coding: Coding(head[1]), layout: Layout(head[2]), scale: head[3], rows: r.count(MaxRows)}
-	slots := r.count(c.rows)
+	slots, ascending := r.count(c.rows), head[4] == 1
 	if r.require(c.validShape(slots), "its encoding is impossible"); r.err != nil {
 		return nil, r.err
 	}
@@ -42,11 +42,12 @@ func UnmarshalColumn(data []byte) (*Column, error) {
 	c.values = Vector{Type: c.typ}
 	switch {
 	case c.coding != Plain:
-		r.codes(c, slots)
+		r.codes(c, slots, ascending)
 	case c.typ.UsesStrings() && uint64(len(data)) <= math.MaxUint32:
 		c.text = r.text(slots)
 	default:
 		c.values = r.values(c.typ, slots)
+		r.require(!ascending || addUp(c.values.Ints, math.MaxInt64), "its values do not ascend")
 	}
 	if err := r.finish(); err != nil {
 		return nil, err
@@ -114,28 +115,11 @@ func (r *reader) stats(t Type) Stats {
 	return s
 }
 
-func readPlanes[T Lane | int64](r *reader, n, width int) []T {
-	planes := r.take(n * width)
-	if r.err != nil {
-		return nil
-	}
-	values := make([]T, n)
-	for k := 0; k < width; k += 2 {
-		low, high := planes[k*n:][:n], planes[(k+1)*n:][:n]
-		for i := range values {
-			values[i] |= T(uint16(low[i])|uint16(high[i])<<8) << (8 * k & 63)
-		}
-	}
-	return values
-}
-
 func (r *reader) values(t Type, n int) Vector {
 	v := Vector{Type: t}
 	switch {
 	case t == Float:
-		for _, pattern := range readPlanes[int64](r, n, 8) {
-			v.Floats = append(v.Floats, math.Float64frombits(uint64(pattern)))
-		}
+		v.Floats = join64(r.take(8*n), math.Float64frombits)
 	case t.UsesStrings():
 		lengths, text := r.strings(n)
 		v.Strings = make([]string, len(lengths))
@@ -143,7 +127,7 @@ func (r *reader) values(t Type, n int) Vector {
 			v.Strings[i], text = text[:length], text[length:]
 		}
 	default:
-		v.Ints = readPlanes[int64](r, n, 8)
+		v.Ints = join64(r.take(8*n), func(bits uint64) int64 { return int64(bits) })
 	}
 	return v
 }
@@ -170,7 +154,7 @@ func (r *reader) text(n int) packedStrings {
 }
 
 func (r *reader) marks(c *Column, slots int) {
-	c.marks = readPlanes[uint16](r, slots, 2)
+	c.marks, _ = join16(r.take(2*slots), math.MaxUint16)
 	row, valid := 0, true
 	for i, gap := range c.marks {
 		row += int(gap)
@@ -181,7 +165,7 @@ func (r *reader) marks(c *Column, slots int) {
 	r.require(valid && complete, "its marks do not match its rows")
 }
 
-func (r *reader) codes(c *Column, slots int) {
+func (r *reader) codes(c *Column, slots int, ascending bool) {
 	zigzag := r.uvarint(math.MaxUint64)
 	c.base, c.maxCode = int64(zigzag>>1)^-int64(zigzag&1), uint32(r.uvarint(math.MaxUint32))
 	if c.coding == Dictionary {
@@ -191,42 +175,21 @@ func (r *reader) codes(c *Column, slots int) {
 		c.dict = r.values(c.typ, int(c.maxCode)+1)
 	}
 	var fits bool
-	switch c.Width() {
+	switch planes := r.take(slots * c.Width()); c.Width() {
 	case 1:
-		c.codes.U8 = bytes.Clone(r.take(slots))
-		fits = bytesAtMost(c.codes.U8, uint8(c.maxCode))
+		c.codes.U8, fits = bytes.Clone(planes), bytesAtMost(planes, uint8(c.maxCode))
 	case 2:
-		c.codes.U16 = readPlanes[uint16](r, slots, 2)
-		fits = atMost(c.codes.U16, uint16(c.maxCode))
+		c.codes.U16, fits = join16(planes, uint16(c.maxCode))
 	default:
-		c.codes.U32 = readPlanes[uint32](r, slots, 4)
-		fits = atMost(c.codes.U32, c.maxCode)
+		c.codes.U32, fits = join32(planes, c.maxCode)
 	}
-	if c.layout == Sequence && r.err == nil {
+	if ascending && fits {
+		fits = addUp(c.codes.U8, uint8(c.maxCode)) && addUp(c.codes.U16, uint16(c.maxCode)) && addUp(c.codes.U32, c.maxCode)
+	}
+	if c.layout == Sequence && fits && r.err == nil {
 		start, step := c.sequence()
 		last := start + step*int64(c.rows-1)
 		fits = fits && last >= 0 && last <= int64(c.maxCode)
 	}
 	r.require(fits && slots > 0, "a code is out of range")
-}
-
-func atMost[L Lane](codes []L, limit L) bool {
-	for _, code := range codes {
-		if code > limit {
-			return false
-		}
-	}
-	return true
-}
-
-// bytesAtMost is atMost for eight codes at a time: a code above the limit
-// carries out of its byte when the limit's complement is added.
-func bytesAtMost(codes []uint8, limit uint8) bool {
-	const ones, tops = 0x0101010101010101, 0x8080808080808080
-	complement, carries := ones*uint64(^limit), uint64(0)
-	for ; len(codes) >= 8; codes = codes[8:] {
-		word := binary.LittleEndian.Uint64(codes)
-		carries |= word&complement | (word|complement)&^(word+complement)
-	}
-	return carries&tops == 0 && atMost(codes, limit)
 }

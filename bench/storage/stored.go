@@ -5,11 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
-	"time"
 
 	"github.com/memlisp/memlisp"
 	"github.com/memlisp/memlisp/bench/dataset"
@@ -79,42 +76,6 @@ func (s stored) create(c measure.Config) error {
 	in := ours.NewInterp(memlisp.WithOSFiles(), memlisp.WithFormat(parquet.Format()), memlisp.WithMemoryLimit(0))
 	_, err = in.Eval(context.Background(), fmt.Sprintf(`(load-parquet nil %q %q)`, s.table, source))
 	return errors.Join(err, ours.Close(), theirs.Close())
-}
-
-// measureSum times both sides from before opening until they have the sum. The
-// files are in the operating system's cache.
-func (s stored) measureSum(c measure.Config, r *measure.Report, column string) error {
-	var got, want float64
-	ours, theirs, err := alternate(c, func() (time.Duration, error) {
-		debug.FreeOSMemory() // a program that has just started has no heap to reuse
-		start := time.Now()
-		db, err := memlisp.Open(s.ours)
-		if err != nil {
-			return 0, err
-		}
-		sum, err := db.NewInterp().Eval(context.Background(),
-			fmt.Sprintf(`(scan nil %q '() (lambda () true) '(%s) (lambda (x) x) + 0)`, s.table, column))
-		if err == nil {
-			got, err = memlisp.As[float64](sum)
-		}
-		return time.Since(start), errors.Join(err, db.Close())
-	}, func() (time.Duration, error) {
-		start := time.Now()
-		db, err := dataset.OpenDuckDB(s.theirs)
-		if err != nil {
-			return 0, err
-		}
-		err = db.QueryRow(fmt.Sprintf("SELECT sum(%s)::DOUBLE FROM %s", column, s.table)).Scan(&want)
-		return time.Since(start), errors.Join(err, db.Close())
-	})
-	if err != nil {
-		return err
-	}
-	if math.Abs(got-want) > 1e-9*math.Abs(want) {
-		return fmt.Errorf("the sum of %s is %v, but DuckDB has %v", column, got, want)
-	}
-	r.Add(measure.Result{Workload: s.sumName(column), Ours: measure.Millis(ours), Theirs: measure.Millis(theirs), Peer: "DuckDB", Target: 2})
-	return nil
 }
 
 func bytesUnder(path string) (bytes int64, err error) {
