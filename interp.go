@@ -18,6 +18,7 @@ import (
 var standard = sync.OnceValue(func() *lisp.Environment {
 	return lisp.NewEnvironment(lisp.Definitions{
 		Builtins:  slices.Concat(library.Builtins(), builtins.Builtins()),
+		Rewrites:  builtins.Rewrites(),
 		Libraries: stdlib.Files,
 	})
 })

@@ -8,6 +8,7 @@ import (
 	"github.com/memlisp/memlisp/internal/grid"
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/persist"
+	"github.com/memlisp/memlisp/scan"
 	"github.com/memlisp/memlisp/shard"
 )
 
@@ -34,6 +35,8 @@ type Session struct {
 	Screen func() grid.Screen
 	// Files holds the settings for reading and writing tables as files.
 	Files Files
+	// Scans runs the scans, and keeps their compiled callbacks.
+	Scans scan.Engine
 
 	tx       *shard.Txn
 	pinned   *shard.Snapshot

@@ -84,3 +84,17 @@ func Arithmetic[T Number](op Op, a, b, out []T) []T {
 	}
 	return out
 }
+
+// LookUp sets out[i] to table[places[i]]-1 until it meets a zero in the table,
+// and returns how many it has set.
+func LookUp[L Lane](places []L, table, out []uint32) int {
+	out = out[:len(places)]
+	for i, place := range places {
+		entry := table[place]
+		if entry == 0 {
+			return i
+		}
+		out[i] = entry - 1
+	}
+	return len(places)
+}

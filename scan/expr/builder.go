@@ -1,0 +1,185 @@
+package expr
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/memlisp/memlisp/lisp"
+)
+
+// A Builder makes the nodes of one Program. The zero Builder is ready.
+type Builder struct {
+	nodes   int
+	inputs  int
+	columns map[int]*Node
+	steps   []*Node
+	depth   int // of the lets around the node being built
+	writes  int
+}
+
+// A Program is what a Builder made. It is immutable, and goroutines may share it.
+type Program struct {
+	nodes    int
+	steps    []*Node // computed for each batch before anything else
+	machines sync.Pool
+}
+
+// Program returns the program, or nil if it cannot run: a step is not runnable, or
+// the Writer is called in more than one place.
+func (b *Builder) Program() *Program {
+	if b.writes > 1 || slices.ContainsFunc(b.steps, func(n *Node) bool { return n.symbolic }) {
+		return nil
+	}
+	return &Program{nodes: b.nodes, steps: b.steps}
+}
+
+// add completes a node with what follows from its arguments.
+func (b *Builder) add(n Node) *Node {
+	n.id = b.nodes
+	b.nodes++
+	n.column, n.outer = noColumn, closed
+	for _, arg := range n.args {
+		switch {
+		case n.column == noColumn:
+			n.column = arg.column
+		case arg.column != noColumn && arg.column != n.column:
+			n.column = manyColumns
+		}
+		n.outer = min(n.outer, arg.outer)
+		n.fresh, n.slow, n.symbolic = n.fresh || arg.fresh, n.slow || arg.slow, n.symbolic || arg.symbolic
+	}
+	return &n
+}
+
+// Literal returns the node for a constant.
+func (b *Builder) Literal(v lisp.Value) *Node { return b.add(Node{kind: literal, value: v}) }
+
+// Column returns the node for the i-th of the columns given to Program.Machine.
+func (b *Builder) Column(i int) *Node {
+	if b.columns[i] == nil {
+		if b.columns == nil {
+			b.columns = map[int]*Node{}
+		}
+		b.columns[i] = b.add(Node{kind: column, index: i})
+		b.columns[i].column = i
+	}
+	return b.columns[i]
+}
+
+// Columns returns the nodes for the first n columns.
+func (b *Builder) Columns(n int) []*Node {
+	nodes := make([]*Node, n)
+	for i := range nodes {
+		nodes[i] = b.Column(i)
+	}
+	return nodes
+}
+
+// Unknown returns a placeholder. Inlining a procedure on placeholders shows what
+// it does with its arguments.
+func (b *Builder) Unknown() *Node { return b.add(Node{kind: unknown, symbolic: true}) }
+
+const writerName = "writer"
+
+// Writer returns a procedure whose calls go to Machine.Write. It takes no argument,
+// or one that is spelt as a call of list, whose elements it passes on.
+func (b *Builder) Writer() *Node { return b.add(Node{kind: unknown, name: writerName, symbolic: true}) }
+
+// Tuple returns what the builtin cons, list or vector makes of nodes that came from
+// Share, Unknown or Tuple. It is not runnable, but inlined code can take it apart.
+func (b *Builder) Tuple(maker string, parts []*Node) *Node {
+	return b.add(Node{kind: tuple, name: maker, args: parts, symbolic: true})
+}
+
+// Truth returns the node that gives #t where n is true, and #f elsewhere.
+func (b *Builder) Truth(n *Node) *Node {
+	if n.kind == truth {
+		return n
+	}
+	t := Node{kind: truth, args: []*Node{n}}
+	if name, args := n.Call(); name == "member" && len(args) == 2 && args[1].isConstant() && !args[0].isConstant() {
+		t.test = &test{relation: among, operand: args[0], constant: args[1]}
+	}
+	added := b.add(t)
+	added.fresh = false
+	if added.test != nil {
+		added.slow = added.test.operand.slow
+	}
+	return added
+}
+
+// If returns the node for a conditional.
+func (b *Builder) If(test, then, otherwise *Node) *Node {
+	return b.add(Node{kind: choice, args: []*Node{b.Truth(test), then, otherwise}})
+}
+
+// Share makes n a step that is computed once for each batch, and returns a node
+// that may be used any number of times.
+func (b *Builder) Share(n *Node) *Node {
+	if n.isCheap() {
+		return n
+	}
+	b.steps = append(b.steps, n)
+	return b.refer(n)
+}
+
+// Unwrap turns the variables that n binds at its top into steps, and returns the
+// expression inside them.
+func (b *Builder) Unwrap(n *Node) *Node {
+	for n.kind == let {
+		last := len(n.args) - 1
+		b.steps, n = append(b.steps, n.args[:last]...), n.args[last]
+	}
+	return n
+}
+
+// refer returns a stand-in for n, which the let being built computes.
+func (b *Builder) refer(n *Node) *Node {
+	if n.isConstant() && !n.fresh {
+		return n
+	}
+	r := b.add(Node{kind: ref, target: n, fresh: n.fresh, symbolic: n.symbolic})
+	r.outer = b.depth
+	return r
+}
+
+// Let computes values in order, and then what body makes of stand-ins for them.
+func (b *Builder) Let(values []*Node, body func(values []*Node) *Node) *Node {
+	b.depth++
+	defer func() { b.depth-- }()
+	var args []*Node
+	values = slices.Clone(values)
+	for i, v := range values {
+		if !v.isCheap() {
+			args, values[i] = append(args, v), b.refer(v)
+		}
+	}
+	result := body(values)
+	if args == nil {
+		return result
+	}
+	n := b.add(Node{kind: let, args: append(args, result)})
+	if n.outer >= b.depth {
+		n.outer = closed
+	}
+	return n
+}
+
+// Conjuncts splits a condition into truths that all hold where it does. Each may be
+// evaluated where those before it hold.
+func (b *Builder) Conjuncts(n *Node) []*Node {
+	last := len(n.args) - 1
+	switch {
+	case n.kind == literal && n.value.Truthy():
+		return nil
+	case n.kind == truth && n.test == nil:
+		return b.Conjuncts(n.args[0])
+	case n.kind == both, n.kind == choice && n.args[2].kind == literal && !n.args[2].value.Truthy():
+		return append(b.Conjuncts(n.args[0]), b.Conjuncts(n.args[1])...)
+	case n.kind == let && n.args[last].outer == closed:
+		// The body needs none of the values, which remain only for their errors.
+		values := b.add(Node{kind: let, args: append(slices.Clone(n.args[:last]), b.Literal(lisp.True))})
+		return append([]*Node{b.Truth(values)}, b.Conjuncts(n.args[last])...)
+	}
+	return []*Node{b.Truth(n)}
+}

@@ -1,0 +1,82 @@
+package order
+
+import (
+	"math"
+
+	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/scan/expr"
+	"github.com/memlisp/memlisp/scan/parallel"
+	"github.com/memlisp/memlisp/shard"
+)
+
+// A Top collects rows that may be among the first few. From time to time it sorts
+// them and drops the surplus, and the last row left becomes the one to beat.
+type Top struct {
+	*Rows
+	count   int
+	trimmed int // the number of rows after the last trim
+
+	last     shard.Cell // the first key of the row to beat; nil while any row may
+	lastAt   Position
+	cutoff   expr.Cutoff
+	survivor expr.Mask
+}
+
+// NewTop returns a Top for the first count rows, by at least one key.
+func NewTop(descending []bool, count int) *Top { return &Top{Rows: NewRows(descending), count: count} }
+
+// from sets the cutoff for rows at or after a position.
+func (top *Top) from(p Position) {
+	if !top.last.IsNil() {
+		losesTies := len(top.keys) == 2 && p > top.lastAt
+		top.cutoff.Set(top.last, top.keys[0].descending, losesTies)
+	}
+}
+
+// Excludes reports whether a shard has no row to offer, given the bounds of the column
+// that is the first key.
+func (top *Top) Excludes(shardNumber int, bounds *shard.Stats) bool {
+	top.from(At(shardNumber, 0))
+	best := Best(bounds, top.keys[0].descending)
+	return !top.last.IsNil() && best.IsNil() || top.cutoff.Excludes(best)
+}
+
+// Contenders returns the places in live that may get in, given their first key.
+func (top *Top) Contenders(shardNumber int, b *expr.Batch, live *expr.Mask, first *expr.Vec) *expr.Mask {
+	top.from(At(shardNumber, b.Row(0)))
+	return top.cutoff.Keep(first, live, &top.survivor)
+}
+
+// Trim drops the surplus, if enough rows have come in for that to pay.
+func (top *Top) Trim(t *lisp.Thread) {
+	if top.Len() < top.count || top.Len()-top.trimmed < top.count/2+1 {
+		return
+	}
+	kept := make([]key, len(top.keys))
+	items := top.sort(t, parallel.Pool{Workers: 1})[:top.count]
+	for i := range kept {
+		k := &top.keys[i]
+		kept[i] = key{descending: k.descending}
+		kept[i].admit(t, k.Type)
+		for _, item := range items {
+			kept[i].add(t, k.value(t, int(item)))
+		}
+	}
+	top.keys, top.trimmed = kept, top.count
+	if first := &kept[0]; first.Type != shard.Any {
+		if last := first.Get(top.count - 1); !last.IsNil() && !last.IsNaN() {
+			top.last, top.lastAt = last, (*top.positions())[top.count-1]
+		}
+	}
+}
+
+// Best returns the value of a column that sorts first, or nil if all are nil.
+func Best(bounds *shard.Stats, descending bool) shard.Cell {
+	switch {
+	case bounds.HasNaN && (descending || bounds.Min.IsNil()):
+		return shard.FloatCell(math.NaN())
+	case descending:
+		return bounds.Max
+	}
+	return bounds.Min
+}

@@ -1,0 +1,227 @@
+package scan_test
+
+import (
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/memlisp/memlisp/builtins"
+	"github.com/memlisp/memlisp/internal/sample"
+	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/scan"
+	"github.com/memlisp/memlisp/shard"
+)
+
+var (
+	firstSeed = flag.Uint64("seed", 1, "the first seed of the property test")
+	seeds     = flag.Uint64("seeds", 60, "how many random tables the property test makes")
+)
+
+// folds lists the arguments from the map's body on: body, reduce, neutral and reduce2.
+var folds = [][4]string{
+	{"{any}", "(lambda (acc x) (cons x acc))", "'()", "nil"},
+	{"{number}", "(lambda (acc x) (cons x acc))", "'()", "nil"},
+	{"{bool}", "(lambda (acc x) (cons x acc))", "'()", "cons"},
+	{"1", "+", "0", "nil"},
+	{"{number}", "+", "nil", "nil"},
+	{"{int}", "+", "10", "+"},
+	{"{duration}", "+", "nil", "nil"},
+	{"{int}", "(lambda (a b) (+ a b))", "0", "nil"},
+	{"{any}", "(lambda (n x) (+ n 1))", "0", "nil"},
+	{"{int}", "(lambda (n x) (if (> x 2) (+ x n) n))", "0", "(lambda (a b) (+ (* a 2) (or b 0)))"},
+	{"(modulo {int} 3)", "*", "1", "nil"},
+	{"{number}", "min", "nil", "nil"},
+	{"{number}", "max", "0", "nil"},
+	{"{string}", "max", "nil", "max"},
+	{"{date}", "(lambda (a b) (min b a))", "nil", "nil"},
+	{"(list {any})", "append", "'(start)", "nil"},
+	{"{any}", "(lambda (acc x) (append acc (list x)))", "'()", "append"},
+	{"{number}", "(lambda (a x) (cons (+ (car a) (or x 0)) (+ (cdr a) 1)))", "'(0 . 0)", "nil"},
+	{"(list {int} {int})", "(lambda (a b) (map max a b))", "'(0 0)", "nil"},
+	{"{int}", "(lambda (a x) (vector-set! a 0 (+ (vector-ref a 0) (or x 1))) a)", "(vector 0)", "(lambda (a b) (vector-map + a b))"},
+	{"(cons {any} {number})", "(by-key +)", "nil", "nil"},
+	{"(cons {int} {int})", "(by-key +)", "nil", "(by-key +)"},
+	{"(cons {string} 1)", "(by-key +)", "nil", "(by-key max)"},
+	{"(cons {number} {number})", "(by-key min)", "nil", "nil"},
+	{"(cons (list {bool} {int} {string}) {float})", "(by-key max)", "nil", "nil"},
+	{"(cons {date} (list {any}))", "(by-key append)", "nil", "nil"},
+	{"(list {string} {int} 1)", "(by-key (lambda (a b) (list (+ (car a) (car b)) (+ (cadr a) (cadr b)))))", "nil", "nil"},
+	{"(cons {any} {any})", "(by-key (lambda (a b) b))", "nil", "(by-key (lambda (a b) b))"},
+	{"(begin (set! limit (modulo (+ limit 1) 7)) {int})", "+", "0", "nil"},
+}
+
+// updates lists bodies of maps that write.
+var updates = []string{
+	`($update (list "a" (modulo {int} 1000)))`, `($update (list "x" (inexact {number}) "s" {string}))`, `($update '(f (and {bool} #t) v {any}))`,
+	`(if {bool} ($update (list "b" 1)) 'kept)`, `(and {bool} {bool} ($update))`, `($update (list "y" {float} "d" {date}))`,
+	`(list ($update (list "a" 2)) (if {bool} (and {bool} ($update)) ($update (list "a" a "u" "zz"))) ($update (list "b" 0)))`,
+	`(begin (set! limit limit) ($update (list "b" (modulo {int} 9))))`,
+}
+
+type generator struct{ *sample.Source }
+
+// callback returns a list of columns and a lambda, with the given body and more parameters.
+func (g generator) callback(body string, more ...sample.Column) string {
+	body = g.Fill(body, sample.Columns, g.IntN(4))
+	words := strings.FieldsFunc(body, func(r rune) bool { return r == '(' || r == ')' || r == ' ' })
+	columns := slices.DeleteFunc(slices.Clone(sample.Columns), func(c sample.Column) bool { return !slices.Contains(words, c.Name) })
+	names := sample.Names(append(columns, more...))
+	return fmt.Sprintf("'(%s) (lambda (%[1]s) %s)", names, body)
+}
+
+// call returns the name and the arguments of a random scan.
+func (g generator) call() (name, args string) {
+	filter := g.callback(g.Pick("#t", "{bool}", "{bool}", "{bool}", "(and {bool} {bool})", "(or {bool} {bool})", "(and (< a limit) {bool})"))
+	fold, outer := folds[g.IntN(len(folds))], g.Pick("#f", "#f", "#t")
+	mapper := g.callback(fold[0])
+	if g.OneIn(7) {
+		fold, outer = folds[0], "#f"
+		if mapper = g.callback(g.Pick(updates...), sample.Column{Name: scan.UpdaterName}); g.OneIn(2) {
+			fold = [4]string{"", "(lambda (n x) (if x (+ n 1) n))", "0", "nil"}
+		}
+	}
+	if !g.OneIn(4) {
+		return "scan", fmt.Sprintln(`nil "t"`, filter, mapper, fold[1], fold[2], fold[3], outer)
+	}
+	var keys, directions string
+	for range g.IntN(4) {
+		key := "'" + sample.Columns[g.IntN(len(sample.Columns))].Name
+		if g.OneIn(3) {
+			_, key, _ = strings.Cut(g.callback(g.Pick("{number}", "{string}", "{any}")), ") ")
+		}
+		keys, directions = keys+" "+key, directions+g.Pick(" #t", " #f")
+	}
+	if !strings.Contains(mapper, scan.UpdaterName) {
+		mapper = "'(a x s v) list"
+	}
+	return "scan_order", fmt.Sprintln(`nil "t"`, filter, "(list", keys, ") '(", directions, ")", g.Pick("0", "0", "3"), g.Pick("-1", "0", "1", "2", "5", "40"),
+		mapper, folds[0][1], "'()", outer)
+}
+
+// A trial is one random table, scanned through sessions with different settings.
+type trial struct {
+	*testing.T
+	generator
+	db       *shard.DB
+	sessions []*builtins.Session
+	interps  []*lisp.Interp
+	counts   map[string]int
+}
+
+func (t *trial) eval(in *lisp.Interp, src string) lisp.Value {
+	t.Helper()
+	v, err := in.Eval(t.Context(), "test", src)
+	if err != nil {
+		t.Fatalf("%.300s: %v", src, err)
+	}
+	return v
+}
+
+func (t *trial) table() *shard.Table {
+	return t.db.Snapshot().Table(shard.Name{Schema: "main", Table: "t"})
+}
+
+// TestScansEqualPlainInterpretation compares kernels, threads, pruning and indexes with the model.
+func TestScansEqualPlainInterpretation(t *testing.T) {
+	counts, n := map[string]int{}, *seeds
+	if testing.Short() {
+		n /= 4
+	}
+	for seed := *firstSeed; seed < *firstSeed+n; seed++ {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			(&trial{T: t, generator: generator{sample.New(seed)}, counts: counts}).run()
+		})
+	}
+	t.Log(counts)
+	for _, way := range []string{"kernels", "workers", "pruned", "index", "aggregates", "two stages", "one fold", "errors", "writes"} {
+		if n >= 15 && counts[way] < counts["scans"]/100 {
+			t.Errorf("only %d of %d scans involved %s", counts[way], counts["scans"], way)
+		}
+	}
+}
+
+func (t *trial) run() {
+	size := [][2]int{{2, 9}, {7, 40}, {64, 300}, {200, 500}, {200, 700}, {2500, 3000}}[t.IntN(6)]
+	t.db = shard.NewDB(shard.Options{ShardRows: size[0]})
+	for _, workers := range []int{1, 3} {
+		s := &builtins.Session{DB: t.db}
+		s.Scans.Pool.Workers, s.Scans.AlwaysBatch = workers, true
+		t.sessions, t.interps = append(t.sessions, s), append(t.interps, environment().NewInterp(lisp.Config{Host: s}))
+		t.eval(t.interps[len(t.interps)-1], sample.Helpers)
+	}
+	t.eval(t.interps[0], sample.CreateTable("t")+t.Insert("t", size[1]))
+	for i := 0; i < 60 && !t.Failed(); i++ {
+		switch {
+		case t.OneIn(12):
+			t.eval(t.interps[0], t.Insert("t", 1+t.IntN(size[1]/3)))
+		case t.OneIn(12):
+			_, _ = t.interps[0].Eval(t.Context(), "test", `(create-index nil "t" '(`+t.Pick("a", "b", "x", "s", "d", "t", "a b", "s x")+`))`) // it may exist
+		}
+		t.compare(t.call())
+	}
+}
+
+func (t *trial) compare(name, args string) {
+	m := newModel(t.table())
+	src := fmt.Sprintf("(set! limit 5) (%s %s)", name, args)
+	t.interps[0].Define("plain-scan", lisp.NewBuiltin(lisp.Builtin{Params: "x ...", Fn: m.scan}))
+	t.interps[0].Define("plain-scan_order", lisp.NewBuiltin(lisp.Builtin{Params: "x ...", Fn: m.scanOrder}))
+	want, wantErr := t.interps[0].Eval(t.Context(), "test", strings.Replace(src, "(scan", "(plain-scan", 1))
+
+	var first lisp.Value
+	for i := range t.interps {
+		writes := strings.Contains(args, scan.UpdaterName)
+		if writes {
+			i = t.IntN(len(t.interps))
+		}
+		var retried error
+		t.sessions[i].Scans.Observe = func(_ *lisp.Thread, r *scan.Report) { retried = t.count(r) }
+		before := t.table()
+		got, err := t.interps[i].Eval(t.Context(), "test", src)
+		switch {
+		case err != nil && wantErr == nil:
+			t.Errorf("%s\nraised %v\nwant %v", src, err, want)
+		case err != nil:
+			if t.counts["errors"]++; t.table().Version() != before.Version() {
+				t.Errorf("%s\nraised %v and changed the table", src, err)
+			}
+		case wantErr != nil:
+			t.counts["errors skipped"]++
+			if name == "scan" && strings.HasPrefix(args, `nil "t" '() `) {
+				t.Errorf("%s\ngave %v\nwant the error %v", src, got, wantErr)
+			}
+		case !alike(got, want, m.scale*1e-9*bit(strings.Contains(args, " + ") || strings.Contains(args, "(by-key +)") || strings.Contains(args, "(+ (car a)"))):
+			t.Errorf("%s\n got %v\nwant %v", src, got, want)
+		case !m.matches(t.table()):
+			t.Errorf("%s\nleft the wrong rows", src)
+		case retried != nil:
+			t.Errorf("%s\nfell back to the interpreter after %v", src, retried)
+		case i > 0 && !writes && !alike(got, first, 0):
+			t.Errorf("%s\ngave %v on one worker\n and %v on several", src, first, got)
+		}
+		if first = got; writes {
+			t.counts["writes"]++
+			break
+		}
+	}
+}
+
+func bit(b bool) float64 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// count notes the ways that a scan took.
+func (t *trial) count(r *scan.Report) (retried error) {
+	for way, taken := range map[string]bool{
+		"scans": true, r.Reduce: true, "kernels": r.Filter.Batched || r.Map.Batched, "workers": r.Filter.Workers > 1 || r.Map.Workers > 1,
+		"pruned": r.Pruned > 0, "index": r.Index != "",
+	} {
+		t.counts[way] += int(bit(taken))
+	}
+	return r.Retried
+}

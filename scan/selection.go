@@ -1,0 +1,162 @@
+package scan
+
+import (
+	"iter"
+
+	"github.com/memlisp/memlisp/internal/kernel"
+	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/scan/expr"
+	"github.com/memlisp/memlisp/shard"
+)
+
+// A Selection is some rows of a shard: those in its list, those in its bitmap or, if it
+// has neither, all.
+type Selection struct {
+	Shard *shard.Shard
+	Count int
+	list  []uint16
+	marks shard.Bitmap
+}
+
+// candidates returns the live rows that an index or the shard's bounds have left.
+func candidates(c shard.Candidate) Selection {
+	s := Selection{Shard: c.Shard, Count: len(c.Rows), list: c.Rows}
+	if c.Rows == nil {
+		s.Count = c.Shard.Live()
+		if deleted := c.Shard.Deleted(); deleted != nil {
+			s.marks = allRows(c.Shard.Len(), nil)
+			for i, word := range deleted {
+				s.marks[i] &^= word
+			}
+		}
+	}
+	return s
+}
+
+// allRows returns the bitmap of n rows, in room if that is large enough.
+func allRows(n int, room shard.Bitmap) shard.Bitmap {
+	marks := append(room[:0], make(shard.Bitmap, shard.Words(n))...)
+	for i := range marks {
+		marks[i] = ^uint64(0)
+	}
+	if n%64 != 0 {
+		marks[n/64] = 1<<(n%64) - 1
+	}
+	return marks
+}
+
+// Rows yields the rows, ascending.
+func (s *Selection) Rows(yield func(row int) bool) {
+	switch {
+	case s.marks != nil:
+		s.marks.All()(yield)
+	case s.list != nil:
+		for _, row := range s.list {
+			if !yield(int(row)) {
+				return
+			}
+		}
+	default:
+		for row := 0; row < s.Count && yield(row); row++ {
+		}
+	}
+}
+
+// A Batcher cuts selections into batches. It belongs to one goroutine.
+type Batcher struct {
+	list  []uint16
+	live  expr.Mask
+	cells []lisp.Value
+	vecs  []expr.Vec
+}
+
+// Packed yields batches that hold only the selected rows, each with the mask of all its places.
+func (b *Batcher) Packed(t *lisp.Thread, s *Selection) iter.Seq2[expr.Batch, *expr.Mask] {
+	if s.Count == s.Shard.Len() {
+		return b.inPlace(t, s)
+	}
+	return func(yield func(expr.Batch, *expr.Mask) bool) {
+		list := s.list
+		if s.marks != nil {
+			b.list = append(b.list[:0], make([]uint16, s.Count+kernel.RowsSlack)...)
+			list = kernel.Rows(s.marks, s.Count, 0, b.list)
+		}
+		for from := 0; from < len(list); from += expr.BatchSize {
+			t.Poll()
+			rows := list[from:min(from+expr.BatchSize, len(list))]
+			if b.live.Fill(len(rows)); !yield(expr.Batch{Shard: s.Shard, Rows: rows}, &b.live) {
+				return
+			}
+		}
+	}
+}
+
+// Masked is Packed for a selection with less than the given share of its shard. For
+// another it yields stretches of the shard, each with the mask of its selected rows.
+func (b *Batcher) Masked(t *lisp.Thread, s *Selection, share float64) iter.Seq2[expr.Batch, *expr.Mask] {
+	if float64(s.Count) < share*float64(s.Shard.Len()) {
+		return b.Packed(t, s)
+	}
+	return b.inPlace(t, s)
+}
+
+func (b *Batcher) inPlace(t *lisp.Thread, s *Selection) iter.Seq2[expr.Batch, *expr.Mask] {
+	return func(yield func(expr.Batch, *expr.Mask) bool) {
+		list := s.list
+		for from := 0; from < s.Shard.Len(); from += expr.BatchSize {
+			t.Poll()
+			to := min(from+expr.BatchSize, s.Shard.Len())
+			switch {
+			case s.marks != nil:
+				b.live.Load(s.marks[from/64:])
+			case s.list != nil:
+				for b.live = (expr.Mask{}); len(list) > 0 && int(list[0]) < to; list = list[1:] {
+					b.live.Set(int(list[0]) - from)
+				}
+			default:
+				b.live.Fill(to - from)
+			}
+			if b.live.Any() && !yield(expr.Batch{Shard: s.Shard, From: from, To: to}, &b.live) {
+				return
+			}
+		}
+	}
+}
+
+// eachRow calls visit with each row of s and c's cells of it, until visit reports false.
+func (b *Batcher) eachRow(t *lisp.Thread, s *Selection, c *callback, visit func(row int, cells []lisp.Value) bool) bool {
+	const worthDecoding = 32
+	if cap(b.cells) < c.arity {
+		b.cells = make([]lisp.Value, c.arity)
+	}
+	if s.Count >= worthDecoding {
+		return b.eachDecoded(t, s, c, visit)
+	}
+	for row := range s.Rows {
+		if !visit(row, c.cells(t, s.Shard, row, b.cells)) {
+			return false
+		}
+	}
+	return true
+}
+
+func (b *Batcher) eachDecoded(t *lisp.Thread, s *Selection, c *callback, visit func(row int, cells []lisp.Value) bool) bool {
+	if len(b.vecs) < len(c.columns) {
+		b.vecs = make([]expr.Vec, len(c.columns))
+	}
+	cells, columns := b.cells[:len(c.columns)], make([][]lisp.Value, len(c.columns))
+	for batch := range b.Packed(t, s) {
+		for i, column := range c.columns {
+			columns[i] = b.vecs[i].Load(t, &batch, column).Values()
+		}
+		for place := range batch.Len() {
+			for i, values := range columns {
+				cells[i] = values[place]
+			}
+			if !visit(batch.Row(place), cells) {
+				return false
+			}
+		}
+	}
+	return true
+}

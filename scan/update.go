@@ -1,0 +1,117 @@
+package scan
+
+import (
+	"slices"
+
+	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/scan/cell"
+	"github.com/memlisp/memlisp/shard"
+)
+
+func newUpdater(fn func(t *lisp.Thread, args []lisp.Value) lisp.Value) lisp.Value {
+	updater := updaterTemplate
+	updater.Fn = fn
+	return lisp.NewBuiltin(updater)
+}
+
+var updaterTemplate = lisp.Builtin{Name: UpdaterName, Params: "[changes]", Effects: lisp.WritesTables}
+
+// A change is new values for some columns of a row.
+type change struct {
+	columns []int
+	cells   []shard.Cell
+}
+
+func (c *change) reset() { c.columns, c.cells = c.columns[:0], c.cells[:0] }
+
+// read sets c from the argument of an updater, a list of names and values in turn.
+func (c *change) read(t *lisp.Thread, host Host, table *shard.Table, list lisp.Value) {
+	if n, ok := list.ListLength(); !ok || n%2 != 0 {
+		panic(lisp.Expected(`names and values in turn, as in (list "qty" 3)`, list))
+	}
+	for c.reset(); list.IsPair(); list = list.Cdr().Cdr() {
+		column := host.Column(table, list.Car())
+		c.set(column, cell.Convert(t, list.Cdr().Car(), &table.Columns()[column]))
+	}
+}
+
+func (c *change) set(column int, value shard.Cell) {
+	if i := slices.Index(c.columns, column); i >= 0 {
+		c.cells[i] = value
+	} else {
+		c.columns, c.cells = append(c.columns, column), append(c.cells, value)
+	}
+}
+
+// alters reports whether c makes a difference to a row to which earlier has been done.
+func (c *change) alters(s *shard.Shard, row int, earlier *change) bool {
+	for i, column := range c.columns {
+		old, err := s.Get(column, row)
+		lisp.Check(err)
+		if j := slices.Index(earlier.columns, column); j >= 0 {
+			old = earlier.cells[j]
+		}
+		if !old.Identical(c.cells[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+// A turn lets updaters write until their scan ends.
+type turn struct {
+	scan   *Scan // nil afterwards
+	change change
+	values []shard.Vector
+}
+
+// updaterOf returns the updater of a row that is interpreted in order. It writes at once,
+// so that nested scans see it, and it may be kept and called later in the scan.
+func (s *Scan) updaterOf(in *shard.Shard, row int) lisp.Value {
+	if s.turn == nil {
+		s.turn = &turn{scan: s}
+	}
+	turn := s.turn
+	return newUpdater(func(t *lisp.Thread, args []lisp.Value) lisp.Value {
+		if turn.scan == nil {
+			lisp.Fail("its scan has ended")
+		}
+		return lisp.Bool(in != nil && turn.write(t, in.Ordinal(row), args))
+	})
+}
+
+func (turn *turn) write(t *lisp.Thread, ordinal int64, args []lisp.Value) (changed bool) {
+	host := turn.scan.host
+	table, err := host.Txn(t, 0).Current(turn.scan.table)
+	lisp.Check(err)
+	if len(args) > 0 {
+		turn.change.read(t, host, table, args[0])
+	}
+	s, row, live := table.Locate(ordinal)
+	if !live || len(args) > 0 && !turn.change.alters(s, row, &change{}) {
+		return false
+	}
+	rows := []uint16{uint16(row)}
+	if len(args) == 0 {
+		_, err = host.Txn(t, rowBytes).Delete(table, s, rows)
+	} else {
+		turn.values = append(turn.values[:0], make([]shard.Vector, len(turn.change.cells))...)
+		for i, value := range turn.change.cells {
+			turn.values[i].Type = table.Columns()[turn.change.columns[i]].Type
+			turn.values[i].Append(value)
+		}
+		_, err = host.Txn(t, rowBytes+bytesOf(turn.values)).Update(table, s, rows, turn.change.columns, turn.values)
+	}
+	lisp.Check(err)
+	return true
+}
+
+// rowBytes is the memory that a transaction needs to name a row.
+const rowBytes = 8
+
+func bytesOf(values []shard.Vector) (bytes int) {
+	for i := range values {
+		bytes += values[i].Bytes()
+	}
+	return bytes
+}

@@ -1,0 +1,18 @@
+package shard
+
+import "sort"
+
+// Covers reports whether value lies in the range of an InRange condition.
+func (c *Condition) Covers(value Cell) bool { return !c.above(value) && !c.below(value) }
+
+// Codes translates the range of an InRange condition to the codes of a coded
+// column: from low up to, but without, end.
+func (c *Condition) Codes(column *Column) (low, end int) {
+	codes := int(column.MaxCode()) + 1
+	low = sort.Search(codes, func(code int) bool { return !c.below(column.Value(uint32(code))) })
+	end = low + sort.Search(codes-low, func(i int) bool { return c.above(column.Value(uint32(low + i))) })
+	return low, end
+}
+
+// Patched reports whether Column may have to copy the column.
+func (s *Shard) Patched(column int) bool { return s.parts[column].patched() }
