@@ -58,7 +58,7 @@ func TestLateCellsDecide(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	rows := strings.Repeat("1,some text\n", 100_000)
-	huge := strings.Repeat("x", exchange.MaxRowBytes+1<<20)
+	huge := strings.Repeat("x", exchange.MaxRowBytes+1)
 	exchangetest.Run(t, Format(), cases{
 		{Name: "the first of many errors", Text: "a,b\n" + rows + "2\n" + rows + "3\n", Err: "line 100002: too few"},
 		{Name: "unclosed quote", Text: "a,b\n" + rows + "2,\"oops\n" + rows + huge, Err: `line 100002: the quote that opens "oops`},

@@ -43,6 +43,9 @@ func open(s *exchange.Stream, r *exchange.Request) (exchange.Opening, error) {
 		r.Notice("%s: skipped %s above the header on line %d, starting with %s; 'skip overrides that",
 			s.Name, count(header.line-1, "line"), s.Line()+header.line, infer.Quote(sm.records[0].cells[0]))
 	}
+	if len(header.cells) == 1 && sm.rival != 0 && sm.rival != sm.separator {
+		r.Notice("%s is read as one column, though most lines have %q; if that separates cells, give 'separator and 'skip", s.Name, sm.rival)
+	}
 	l := &layout{separator: sm.separator, keepBlank: r.KeepBlankRows, formulas: !r.RawFormulas, widthFrom: "the header"}
 	cells := header.cells
 	if r.NoHeader {

@@ -90,6 +90,7 @@ func TestCells(t *testing.T) {
 		{Name: "double spaced", Text: ",a,b\r\r\nx,y,z\r\r\nu,v,w\r\r\n", Want: `column1 string "x" "u"; a string "y" "v"; b string "z" "w"`},
 		{Name: "odd names", Text: ",a,a,a_2,\n0,1,2,3,4\n", Want: `column1 int 0; a int 1; a_3 int 2; a_2 int 3; column5 int 4`, Notice: `repeats "a"`},
 		{Name: "one column with separators", Text: "tags\na|b\nc;d\ne\n", Want: `tags string "a|b" "c;d" "e"`},
+		{Name: "title above no header", Text: "Report\n1;2\n3;4\n", Want: `Report string "1;2" "3;4"`, Notice: "is read as one column"},
 		{Name: "blank line in one column", Text: "a\n1\n\n2\n", Want: `a int 1 2`, Notice: "skipped blank lines, first at line 3"},
 		{Name: "keep blank rows", Text: "a,b\n1,2\n\n,\n", Request: request{KeepBlankRows: true}, Want: `a int 1 nil nil; b int 2 nil nil`},
 		{Name: "given separator", Text: "a b\n1 x,y\n", Request: request{Separator: ' '}, Want: `a int 1; b string "x,y"`},

@@ -33,6 +33,8 @@ type sample struct {
 	err       error // why the records end early
 	// width is the commonest number of cells, and agree the rows that have it.
 	width, agree int
+	// rival is another separator that most rows have, though the header does not.
+	rival byte
 }
 
 func takeSample(head []byte, all bool, separator byte, formulas bool) sample {
@@ -77,16 +79,21 @@ func (sm *sample) findWidth() {
 // bestSample finds the separator that splits the most rows alike.
 func bestSample(head []byte, all, formulas, titles bool) sample {
 	var best sample
+	var rival byte
 	for _, separator := range []byte(separators) {
 		sm := takeSample(head, all, separator, formulas)
 		// A separator that the header lacks is only text in the rows below it.
 		if h := sm.header(titles); len(sm.records) == 0 || len(sm.records[h].cells) == 1 {
+			if sm.agree > 1 && 2*sm.agree > len(sm.records) {
+				rival = separator
+			}
 			sm.agree = 0
 		}
 		if sm.agree > best.agree || sm.agree == best.agree && (sm.agree == 0 || sm.agree == 1 && sm.width > best.width) {
 			best = sm
 		}
 	}
+	best.rival = rival
 	return best
 }
 

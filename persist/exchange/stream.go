@@ -89,7 +89,7 @@ type Block struct {
 // next reads the next block into the memory of b.
 func (s *Stream) next(b *Block, layout Layout) (err error) {
 	b.Text = append(b.Text[:0], s.ahead...)
-	for size := blockBytes; ; size = min(4*size, MaxRowBytes+blockBytes) {
+	for size := blockBytes; ; size = min(4*size, MaxRowBytes) {
 		if b.Text, err = s.fill(b.Text, size); err != nil {
 			return err
 		}
@@ -97,7 +97,7 @@ func (s *Stream) next(b *Block, layout Layout) (err error) {
 		if !s.atEnd {
 			end = layout.Cut(b.Text)
 		}
-		if b.Last, b.Overlong = s.atEnd, end == 0 && size > MaxRowBytes; b.Overlong {
+		if b.Last, b.Overlong = s.atEnd, end == 0 && size == MaxRowBytes; b.Overlong {
 			return nil
 		}
 		if end > 0 || b.Last {

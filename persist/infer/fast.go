@@ -2,9 +2,9 @@ package infer
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
 	"slices"
-	"strconv"
 
 	"github.com/memlisp/memlisp/internal/calendar"
 )
@@ -27,6 +27,8 @@ func (p *Parser) addRun(cells *Cells, column, row int) int {
 		return row
 	case left&^(dates|times) == 0 && p.rules.DateFormat == "":
 		return p.addISODates(cells, column, row)
+	case left == asBool:
+		return p.addBools(cells, column, row)
 	case left&^(ints|floats) != 0:
 		return row
 	case left == asFloatPoint || left&ints == 0 && p.rules.Decimal == '.':
@@ -114,7 +116,9 @@ func (p *Parser) addInts(cells *Cells, column, row int) int {
 // leastOf[n] is the least number that is written with n digits.
 var leastOf = [16]uint64{0, 0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14}
 
-var powersOfTen = [16]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
+var powersOfTen = [...]uint64{
+	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19,
+}
 
 // findByte returns the place of the first c in w, or 8.
 func findByte(w uint64, c byte) int32 {
@@ -178,17 +182,47 @@ func longDecimal(text []byte, at, n int32, mark byte) (float64, bool) {
 		whole = min(whole, n)
 	}
 	fraction := max(n-whole-1, 0)
-	if whole == 0 || whole > 13 || whole == n-1 || text[at] == '0' && whole > 1 {
+	if whole == 0 || whole > 13 || whole+fraction >= int32(len(powersOfTen)) || whole == n-1 || text[at] == '0' && whole > 1 {
 		return 0, false
 	}
-	if whole+fraction > exactDigits {
-		return manyDigits(text[at:at+n], int(whole))
+	digits, ok := longValue(text, at, whole)
+	for from := at + whole + 1; from < at+n; from += 8 {
+		size := min(at+n-from, 8)
+		part, isDigits := wordValue(word(text, from), size)
+		digits, ok = digits*powersOfTen[size]+part, ok && isDigits
 	}
-	high, highOK := longValue(text, at, whole)
-	low, lowOK := longValue(text, at+whole+1, fraction)
-	// Both operands are exact, so the one rounding is the right one.
-	scale := powersOfTen[fraction]
-	return float64(int64(high*scale+low)) / float64(int64(scale)), highOK && lowOK
+	return divide(digits, powersOfTen[fraction]), ok && digits < 1e17
+}
+
+// divide returns the float nearest to a / b.
+func divide(a, b uint64) float64 {
+	if a|b < 1<<53 || a == 0 {
+		return float64(int64(a)) / float64(int64(b)) // both are exact, so this rounds once
+	}
+	// Shifted like this, the quotient has 62 or 63 bits. Its last one also stands
+	// for the remainder, so that converting it rounds the right way.
+	up, down := bits.LeadingZeros64(a), bits.LeadingZeros64(b)
+	a, b = a<<up, b<<down
+	quotient, remainder := bits.Div64(a>>2, a<<62, b)
+	scale := math.Float64frombits(uint64(1023+down-up-62) << 52)
+	return float64(int64(quotient|min(remainder, 1))) * scale
+}
+
+func (p *Parser) addBools(cells *Cells, column, row int) int {
+	const lower = 0x20 * ones
+	const wordTrue, wordFalse = 0x65757274, 0x65736c6166 // the words' bytes, backwards
+	from := row
+	for ; row < len(cells.Lines); row++ {
+		span := cells.Spans[row*cells.Width+column]
+		n := span.End - span.Start
+		w := (word(cells.Text, span.Start) | lower) & (1<<(8*uint(n)) - 1)
+		if min(w^wordTrue, w^wordFalse) != 0 {
+			break
+		}
+		p.Values.Ints = append(p.Values.Ints, int64(len("false"))-int64(n))
+	}
+	p.endRun(kindBool, row-from)
+	return row
 }
 
 func (p *Parser) addISODates(cells *Cells, column, row int) int {
@@ -226,18 +260,4 @@ func (p *Parser) addISODates(cells *Cells, column, row int) int {
 	added := len(out) - before
 	p.endRun(kindDate, added-nils)
 	return row + added
-}
-
-// manyDigits reads the 16 or 17 digits with which programs print a float.
-func manyDigits(text []byte, whole int) (float64, bool) {
-	var room [24]byte
-	if len(text) > len(room) {
-		return 0, false
-	}
-	digits := append(room[:0], text...)
-	digits[whole] = '0'
-	ok := countDigits(digits) == len(digits)
-	digits[whole] = '.'
-	f, _ := strconv.ParseFloat(string(digits), 64)
-	return f, ok && printed(digits, f)
 }

@@ -1,12 +1,15 @@
 package infer
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/memlisp/memlisp/internal/datum"
 	"github.com/memlisp/memlisp/shard"
 )
 
@@ -55,6 +58,8 @@ func randomCell(rng *rand.Rand, style int) string {
 		text = strconv.FormatFloat(rng.Float64()*math.Pow10(rng.IntN(20)-5), 'f', rng.IntN(8)-1, 64)
 	case 4:
 		text = "2024-02-" + strconv.Itoa(10+rng.IntN(21)) + []string{"", " 00:00", "T08:26:01.5Z"}[rng.IntN(3)]
+	case 5:
+		text = []string{"true", "FALSE", "True", "false"}[rng.IntN(4)]
 	}
 	if rng.IntN(5) == 0 && style < 4 {
 		text = "-" + text
@@ -68,10 +73,10 @@ func randomCell(rng *rand.Rand, style int) string {
 func TestShortcutsAgreeWithJudge(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
 	for range 15_000 {
-		texts, style := make([]string, 2+rng.IntN(3)), rng.IntN(5)
+		texts, style := make([]string, 2+rng.IntN(3)), rng.IntN(6)
 		for i := range texts {
 			if texts[i] = randomCell(rng, style); rng.IntN(6) == 0 {
-				texts[i] = randomCell(rng, rng.IntN(6))
+				texts[i] = randomCell(rng, rng.IntN(7))
 			}
 		}
 		given := []shard.Type{0, 0, 0, shard.Int, shard.Float, shard.Date, shard.Timestamp}[rng.IntN(7)]
@@ -88,6 +93,17 @@ func FuzzShortcuts(f *testing.F) {
 	})
 }
 
+func TestDivideRoundsOnce(t *testing.T) {
+	rng := rand.New(rand.NewPCG(7, 8))
+	for range 200_000 {
+		digits, places := rng.Uint64N(1e17)>>rng.IntN(8), rng.IntN(len(powersOfTen)-1)
+		want, _ := strconv.ParseFloat(fmt.Sprintf("%de-%d", digits, places), 64)
+		if got := divide(digits, powersOfTen[places]); got != want {
+			t.Fatalf("%d with %d places is %v, want %v", digits, places, got, want)
+		}
+	}
+}
+
 // TestPrintedFloatsAreFloats covers the ways in which programs print a float.
 func TestPrintedFloatsAreFloats(t *testing.T) {
 	rng := rand.New(rand.NewPCG(5, 6))
@@ -98,5 +114,36 @@ func TestPrintedFloatsAreFloats(t *testing.T) {
 				t.Fatalf("%s is read as %+v", text, n)
 			}
 		}
+	}
+}
+
+func TestShortJSONAgreesWithTheParser(t *testing.T) {
+	rng, shortcuts := rand.New(rand.NewPCG(9, 10)), 0
+	for range 50_000 {
+		text := strings.ToValidUTF8(randomCell(rng, rng.IntN(4)), "é")
+		reading := []Reading{asInt, asFloat, asText}[rng.IntN(3)]
+		if reading == asText {
+			text = `"` + text + []string{`"`, `\n"`, ""}[rng.IntN(3)]
+		}
+		evidence := Evidence{possible: readingsOf[reading.Type()] | asAny, plainlyText: true}
+		var fast, slow Parser
+		fast.Reset(&Rules{}, &evidence, reading)
+		slow.Reset(&Rules{}, &evidence, reading)
+		row := slices.Grow([]byte(text+"}"), Padding)
+		n := fast.AddShortJSON(row)
+		if n == 0 {
+			continue
+		}
+		shortcuts++
+		cell, want, err := datum.ParseJSON(nil, row)
+		if err != nil || n != want {
+			t.Fatalf("%s: read %d bytes, want %d: %v", row, n, want, err)
+		}
+		if slow.AddJSON(row[:n], cell, 1); !slow.Keeping() || !fast.Values.Get(0).Identical(slow.Values.Get(0)) {
+			t.Fatalf("%s is read as %v, want %v", row, fast.Values, slow.Values)
+		}
+	}
+	if shortcuts < 5000 {
+		t.Errorf("only %d cells took the shortcut", shortcuts)
 	}
 }

@@ -77,3 +77,58 @@ func (j *judgement) addJSONString(text []byte, rules *Rules, reading Reading) {
 		}
 	}
 }
+
+// AddShortJSON adds the number or plain string with which text starts, if it is
+// of the column's usual kind, and returns its length. Otherwise it returns 0.
+// It is a shortcut to AddJSON. The text is UTF-8, with Padding bytes of room after it.
+func (p *Parser) AddShortJSON(text []byte) int {
+	left := p.Evidence.possible &^ (asAny | noComma)
+	switch {
+	case p.rules.Nulls != nil || p.reading == asAny || len(text) == 0:
+		return 0
+	case left == asText && text[0] == '"' && p.Evidence.plainlyText && p.reading == asText:
+		return p.addPlainString(text)
+	case left == 0 || left&^(ints|floats) != 0:
+		return 0
+	}
+	n, start := 0, 0
+	if text[0] == '-' {
+		n, start = 1, 1
+	}
+	for n < len(text) && (isDigit(text[n]) || text[n] == '.') {
+		n++
+	}
+	if n == start || n == len(text) || text[n]|0x20 == 'e' {
+		return 0
+	}
+	padded, at, size := text[:len(text)+Padding], int32(start), int32(n-start)
+	var value int64
+	var ok bool
+	if left&ints == 0 {
+		var f float64
+		f, ok = longDecimal(padded, at, size, '.')
+		value = int64(math.Float64bits(f)) | int64(start)<<63
+	} else if size <= exactDigits && p.reading&floats == 0 {
+		digits, isDigits := longValue(padded, at, size)
+		// The general parser takes -0 for a float.
+		value, ok = int64(digits)*int64(1-2*start), isDigits && digits >= max(leastOf[size], uint64(start))
+	}
+	if !ok {
+		return 0
+	}
+	p.addValue(value)
+	p.Evidence.counts[kindNumber]++
+	return n
+}
+
+func (p *Parser) addPlainString(text []byte) int {
+	n := 1
+	for n < len(text) && text[n] != '"' && text[n] != '\\' && text[n] >= ' ' {
+		n++
+	}
+	if n == len(text) || text[n] != '"' {
+		return 0
+	}
+	p.Values.Strings = append(p.Values.Strings, string(text[1:n]))
+	return n + 1
+}

@@ -43,7 +43,7 @@ func TestRead(t *testing.T) {
 		{Name: "repeated key", Text: `{"a":1,"a":2}`, Err: `the key "a" twice`},
 		{Name: "too deep", Text: `{"a":` + strings.Repeat("[", 1e6), Err: "nested more than"},
 		{Name: "not UTF-8", Text: "{\"a\":\"\xeb\"}", Err: "'encoding"},
-		{Name: "long cell", Text: "{\"a\":1}\n{\"a\":\"" + strings.Repeat("x", exchange.MaxRowBytes+1<<20) + `"}`, Err: "line 2: the row is longer than 64 MiB"},
+		{Name: "long cell", Text: "{\"a\":1}\n{\"a\":\"" + strings.Repeat("x", exchange.MaxRowBytes+1) + `"}`, Err: "line 2: the row is longer than 64 MiB"},
 	})
 }
 

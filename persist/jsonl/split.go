@@ -120,13 +120,8 @@ func (s *splitter) row() error {
 		if !s.accept(':') {
 			return s.expected("':'")
 		}
-		text, err := s.value()
-		if err != nil {
+		if err := s.addValue(k.parser, line); err != nil {
 			return s.fail(fmt.Sprintf("column %s: %v", infer.Quote(k.name), err))
-		}
-		if k.parser != nil {
-			k.parser.PadTo(s.part.Rows)
-			k.parser.AddJSON(text, s.cell, line)
 		}
 		if more = s.accept(','); !more && !s.accept('}') {
 			return s.expected("',' or '}'")
@@ -134,6 +129,22 @@ func (s *splitter) row() error {
 	}
 	s.part.Rows++
 	return nil
+}
+
+// addValue reads a value, and gives it to the parser if there is one.
+func (s *splitter) addValue(parser *infer.Parser, line int) error {
+	if s.skipSpace(); parser != nil {
+		parser.PadTo(s.part.Rows)
+		if n := parser.AddShortJSON(s.text[s.at:]); n > 0 {
+			s.at += n
+			return nil
+		}
+	}
+	text, err := s.value()
+	if err == nil && parser != nil {
+		parser.AddJSON(text, s.cell, line)
+	}
+	return err
 }
 
 // key reads key i of a row.
@@ -183,7 +194,6 @@ var nonFinite = [...]struct {
 
 // value reads a value into s.cell, and returns its text.
 func (s *splitter) value() ([]byte, error) {
-	s.skipSpace()
 	rest := s.text[s.at:]
 	cell, n, err := datum.ParseJSON(s.cell[:0], rest)
 	if err != nil {

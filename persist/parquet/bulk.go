@@ -48,7 +48,12 @@ func (r *bulkReader) decode(page pq.Page) bool {
 	v, data := &r.values, page.Data()
 	v.Type = r.leaf.typ
 	v.Reset()
+	n, ok := int(page.NumValues()-page.NumNulls()), true
 	switch page.Type().Kind() {
+	case pq.Boolean:
+		for i, bits := 0, data.Boolean(); i < n; i++ {
+			v.Ints = append(v.Ints, int64(bits[i/8]>>(i%8)&1))
+		}
 	case pq.Int32:
 		v.Ints = appendWidened(v.Ints, data.Int32())
 	case pq.Int64:
@@ -57,23 +62,33 @@ func (r *bulkReader) decode(page pq.Page) bool {
 		v.Floats = appendWidened(v.Floats, data.Float())
 	case pq.Double:
 		v.Floats = append(v.Floats, data.Double()...)
-	default:
+	case pq.ByteArray:
 		return r.decodeStrings(data.ByteArray())
+	case pq.Int96:
+		raw, _ := data.Data()
+		ok = r.decodeFixed(raw[:12*n], 12)
+	default:
+		ok = r.decodeFixed(data.FixedLenByteArray())
 	}
-	if r.leaf.fromInt == nil {
-		return true
-	}
-	for i, n := range v.Ints {
-		var ok bool
-		if v.Ints[i], ok = r.leaf.fromInt(n); !ok {
-			return false
-		}
+	for i := 0; r.leaf.fromInt != nil && i < len(v.Ints) && ok; i++ {
+		v.Ints[i], ok = r.leaf.fromInt(v.Ints[i])
 	}
 	if v.Type == shard.Float {
 		for _, bits := range v.Ints {
 			v.Floats = append(v.Floats, math.Float64frombits(uint64(bits)))
 		}
 		v.Ints = v.Ints[:0]
+	}
+	return ok
+}
+
+func (r *bulkReader) decodeFixed(data []byte, size int) bool {
+	for value := range slices.Chunk(data, size) {
+		n, ok := r.leaf.fromBytes(value)
+		if !ok {
+			return false
+		}
+		r.values.Ints = append(r.values.Ints, n)
 	}
 	return true
 }
@@ -90,12 +105,13 @@ func (r *bulkReader) decodeStrings(data []byte, offsets []uint32) bool {
 	text := string(data) // the library reuses its pages
 	for i := 1; i < len(offsets); i++ {
 		s := text[offsets[i-1]:offsets[i]]
-		if !utf8.ValidString(s) {
+		if s != "" && !utf8.RuneStart(s[0]) {
 			return false
 		}
 		r.values.Strings = append(r.values.Strings, s)
 	}
-	return true
+	// Valid text that is cut only between characters leaves valid pieces.
+	return len(offsets) == 0 || utf8.Valid(data[offsets[0]:offsets[len(offsets)-1]])
 }
 
 // copyTo appends the page's next n rows to out.

@@ -51,21 +51,28 @@ func decimalLeaf(kind pq.Kind, scale int) leaf {
 	if kind == pq.Int32 || kind == pq.Int64 {
 		return integral(shard.Float, fromInt, func(n int64) string { return decimalText(big.NewInt(n), scale) })
 	}
-	return leaf{
-		typ: shard.Float, wide: shard.String,
-		value: func(v pq.Value) (shard.Cell, bool) {
-			n := twosComplement(v.ByteArray())
-			if n.IsInt64() {
-				bits, ok := fromInt(n.Int64())
-				return shard.FloatCell(math.Float64frombits(uint64(bits))), ok
-			}
-			f, ok := fromBig(n)
-			return shard.FloatCell(f), ok
-		},
-		widen: func(v pq.Value) shard.Cell {
-			return shard.StringCell(decimalText(twosComplement(v.ByteArray()), scale))
-		},
+	fromBytes := func(b []byte) (int64, bool) {
+		if n, ok := smallInteger(b); ok {
+			return fromInt(n)
+		}
+		f, ok := fromBig(twosComplement(b))
+		return int64(math.Float64bits(f)), ok
 	}
+	return packed(shard.Float, kind, fromBytes, func(b []byte) string { return decimalText(twosComplement(b), scale) })
+}
+
+// smallInteger is twosComplement for a number that fits 64 bits.
+func smallInteger(b []byte) (n int64, ok bool) {
+	if len(b) > 0 && b[0] >= 0x80 {
+		n = -1
+	}
+	for _, c := range b {
+		if n<<8>>8 != n {
+			return 0, false
+		}
+		n = n<<8 | int64(c)
+	}
+	return n, true
 }
 
 func twosComplement(b []byte) *big.Int {

@@ -85,6 +85,9 @@ func (f *file) checkCounts(size int64) error {
 		if rows += group.NumRows; group.NumRows < 0 {
 			return damaged(f.Name, "a row group has a negative size")
 		}
+		if len(f.roots) > 0 && len(group.Columns) != f.roots[len(f.roots)-1].endLeaf {
+			return damaged(f.Name, "a row group does not have the file's columns")
+		}
 		for _, chunk := range group.Columns {
 			if m := &chunk.MetaData; m.TotalCompressedSize < 0 || m.TotalCompressedSize > size || m.NumValues < group.NumRows {
 				return damaged(f.Name, "a column does not fit its row group")

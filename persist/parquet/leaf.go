@@ -27,10 +27,12 @@ type leaf struct {
 	wide  shard.Type
 	widen func(pq.Value) shard.Cell
 
-	// bulk says that whole pages can be copied, and fromInt, unless it is nil,
-	// converts each integer then. A float is returned as its bits.
-	bulk    bool
-	fromInt func(int64) (int64, bool)
+	// bulk says that whole pages can be read at once. Then fromInt, unless it is
+	// nil, converts each integer, and fromBytes each value of a fixed length.
+	// They return a float as its bits.
+	bulk      bool
+	fromInt   func(int64) (int64, bool)
+	fromBytes func([]byte) (int64, bool)
 }
 
 // leafOf describes a column. Our own files give its type, where Parquet cannot.
@@ -76,7 +78,7 @@ func leafOf(column *pq.Column, element *format.SchemaElement, own shard.Type) le
 func physicalLeaf(kind pq.Kind, own shard.Type) leaf {
 	switch kind {
 	case pq.Boolean:
-		return always(shard.Bool, func(v pq.Value) shard.Cell { return shard.Cell{Type: shard.Bool, Int: int64(v.Byte() & 1)} })
+		return always(shard.Bool, func(v pq.Value) shard.Cell { return shard.Cell{Type: shard.Bool, Int: int64(v.Byte() & 1)} }).inBulk()
 	case pq.Int32, pq.Int64:
 		t := shard.Int
 		if own == shard.Duration {
@@ -117,13 +119,29 @@ func integral(t shard.Type, fromInt func(int64) (int64, bool), spell func(int64)
 		typ: t, wide: shard.String, bulk: true, fromInt: fromInt,
 		value: func(v pq.Value) (shard.Cell, bool) {
 			n, ok := fromInt(intOf(v))
-			if t == shard.Float {
-				return shard.FloatCell(math.Float64frombits(uint64(n))), ok
-			}
-			return shard.Cell{Type: t, Int: n}, ok
+			return cellOf(t, n), ok
 		},
 		widen: func(v pq.Value) shard.Cell { return shard.StringCell(spell(intOf(v))) },
 	}
+}
+
+// packed is integral for a type that is stored as bytes.
+func packed(t shard.Type, kind pq.Kind, fromBytes func([]byte) (int64, bool), spell func([]byte) string) leaf {
+	return leaf{
+		typ: t, wide: shard.String, bulk: kind != pq.ByteArray, fromBytes: fromBytes,
+		value: func(v pq.Value) (shard.Cell, bool) {
+			n, ok := fromBytes(v.ByteArray())
+			return cellOf(t, n), ok
+		},
+		widen: func(v pq.Value) shard.Cell { return shard.StringCell(spell(v.ByteArray())) },
+	}
+}
+
+func cellOf(t shard.Type, n int64) shard.Cell {
+	if t == shard.Float {
+		return shard.FloatCell(math.Float64frombits(uint64(n)))
+	}
+	return shard.Cell{Type: t, Int: n}
 }
 
 func intOf(v pq.Value) int64 {
@@ -137,10 +155,12 @@ func anyCell(cell []byte) shard.Cell { return shard.Cell{Type: shard.Any, Str: s
 
 func unsignedLeaf(kind pq.Kind) leaf {
 	if kind == pq.Int32 {
-		return always(shard.Int, func(v pq.Value) shard.Cell { return shard.IntCell(int64(v.Uint32())) })
+		l := always(shard.Int, func(v pq.Value) shard.Cell { return shard.IntCell(int64(v.Uint32())) })
+		l.fromInt = func(n int64) (int64, bool) { return int64(uint32(n)), true }
+		return l.inBulk()
 	}
 	return leaf{
-		typ: shard.Int, wide: shard.Any,
+		typ: shard.Int, wide: shard.Any, bulk: true, fromInt: func(n int64) (int64, bool) { return n, n >= 0 },
 		value: func(v pq.Value) (shard.Cell, bool) { return shard.IntCell(v.Int64()), v.Int64() >= 0 },
 		widen: func(v pq.Value) shard.Cell { return anyCell(datum.AppendBig(nil, new(big.Int).SetUint64(v.Uint64()))) },
 	}

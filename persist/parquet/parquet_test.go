@@ -60,6 +60,8 @@ func TestTypes(t *testing.T) {
 	exchangetest.Run(t, Format(), []exchangetest.Case{
 		{Name: "decimal", Text: columnOf(t, pq.Decimal(2, 9, pq.Int32Type), int32(110), nil, int32(-5)), Want: "v float 1.1 nil -0.05"},
 		{Name: "wide decimal", Text: columnOf(t, pq.Decimal(19, 28, pq.FixedLenByteArrayType(12)), wide(123)), Want: "v float 12.3"},
+		{Name: "negative decimal", Text: columnOf(t, pq.Decimal(1, 30, pq.FixedLenByteArrayType(16)), append(bytes.Repeat([]byte{255}, 15), 1)), Want: "v float -25.5"},
+		{Name: "half a character", Text: columnOf(t, pq.String(), "\xc3", "\xa9"), Want: `v any {"$bytes":[195]} {"$bytes":[169]}`, Notice: "row 1"},
 		{Name: "long decimal", Text: money, Want: `v string "1.50" "-1234567890123456.78"`, Notice: `column "v" is string: row 2 has "-1234567890123456.78"`},
 		{Name: "long decimal as float", Text: money, Request: as(shard.Float), Want: "v float 1.5 -1234567890123456.8"},
 		{Name: "unsigned", Text: columnOf(t, pq.Uint(32), uint32(math.MaxUint32)), Want: "v int 4294967295"},

@@ -135,44 +135,6 @@ func unite(a, b shard.Type) shard.Type {
 	return shard.Any
 }
 
-// run reads the columns on all cores.
-func (l *load) run(ctx context.Context, columns []*column) error {
-	taken, tasks := 0, len(columns)*len(l.stretches)
-	return exchange.InOrder(ctx, func() exchange.Steps {
-		w := &worker{load: l, ctx: ctx}
-		var task int
-		var err error
-		return exchange.Steps{
-			Take: func() bool {
-				task = taken
-				taken++
-				return task < tasks
-			},
-			Work: func() { err = w.read(columns[task%len(columns)], l.stretches[task/len(columns)]) },
-			Deliver: func() error {
-				l.mu.Lock()
-				defer l.mu.Unlock()
-				l.request.Progress(l.size*int64(task)/int64(tasks), l.size)
-				return w.column.add(w.encoded, err)
-			},
-		}
-	})
-}
-
-// add takes the outcome of one stretch.
-func (c *column) add(encoded []*shard.Column, err error) error {
-	c.encoded = append(c.encoded, encoded...)
-	m, isMisfit := errors.AsType[*misfit](err)
-	switch {
-	case !isMisfit:
-		return err
-	case c.spec.Type != 0:
-		return fmt.Errorf("%s: column %s: %w, which type %s cannot hold; 'types may help", m.file, infer.Quote(c.Name), m, c.Type)
-	}
-	c.misfit = cmp.Or(c.misfit, m)
-	return nil
-}
-
 // widen returns the columns that must be read again, with a type that loses nothing.
 func (l *load) widen() []*column {
 	todo := slices.DeleteFunc(slices.Clone(l.columns), func(c *column) bool { return c.misfit == nil })

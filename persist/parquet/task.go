@@ -1,201 +1,88 @@
 package parquet
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
+	"runtime"
+	"slices"
 
-	pq "github.com/parquet-go/parquet-go"
+	"golang.org/x/sync/errgroup"
 
-	"github.com/memlisp/memlisp/internal/datum"
-	"github.com/memlisp/memlisp/persist/exchange"
 	"github.com/memlisp/memlisp/persist/infer"
 	"github.com/memlisp/memlisp/shard"
 )
 
-// A worker reads one column of one stretch at a time.
-type worker struct {
-	*load
-	ctx     context.Context
+// A task is one column of one stretch.
+type task struct {
 	column  *column
-	pending shard.Vector
+	stretch stretch
+	bytes   int64 // when decompressed, which is a fair guide to the work
 	encoded []*shard.Column
-	bulk    bulkReader
-	scratch []byte
+	misfit  *misfit
 }
 
-// A misfit is a value that its column's type cannot hold.
-type misfit struct {
-	file string
-	row  int64 // from 1
-	text string
-	wide shard.Type // a type that holds it
-}
-
-func (m *misfit) Error() string { return fmt.Sprintf("row %d has %s", m.row, infer.Quote(m.text)) }
-
-// errNotInBulk sends a column to the reader that can say which value does not fit.
-var errNotInBulk = errors.New("a value does not fit")
-
-func (w *worker) read(c *column, s stretch) error {
-	err := w.readGroups(c, s, true)
-	if errors.Is(err, errNotInBulk) {
-		w.release(w.encoded)
-		return w.readGroups(c, s, false)
-	}
-	return err
-}
-
-func (w *worker) readGroups(c *column, s stretch, inBulk bool) error {
-	w.column, w.encoded, w.pending.Type = c, nil, c.Type
-	w.pending.Reset()
-	for _, g := range s {
-		if err := guard(g.file.Name, func() error { return w.readGroup(g, inBulk) }); err != nil {
-			return err
+// run reads the columns on all cores.
+func (l *load) run(ctx context.Context, columns []*column) error {
+	var tasks []*task
+	var total, done int64
+	for _, c := range columns {
+		for _, s := range l.stretches {
+			tasks = append(tasks, &task{column: c, stretch: s, bytes: 1 + s.bytes(c)})
+			total += tasks[len(tasks)-1].bytes
 		}
 	}
-	return w.flush(1)
-}
-
-// flush encodes the pending values if there are at least that many.
-func (w *worker) flush(least int) error {
-	if w.pending.Len() < least {
-		return nil
+	// With the largest first, no core is left with much to do at the end.
+	queue := make(chan *task, len(tasks))
+	for _, t := range slices.SortedStableFunc(slices.Values(tasks), func(a, b *task) int { return cmp.Compare(b.bytes, a.bytes) }) {
+		queue <- t
 	}
-	column := shard.Encode(w.pending)
-	w.encoded = append(w.encoded, column)
-	clear(w.pending.Strings)
-	w.pending.Reset()
-	return errors.Join(w.hold(column.Bytes()), w.ctx.Err())
-}
-
-func (w *worker) readGroup(g group, inBulk bool) error {
-	n := w.column.nodes[g.file]
-	if n == nil {
-		return w.eachRow(g, func(int64) (shard.Cell, error) { return shard.Cell{}, nil })
-	}
-	content, _, err := g.file.OpenAt(w.ctx)
-	if err != nil {
-		return err
-	}
-	defer content.Close()
-	a := assembler{cursors: make([]cursor, n.endLeaf-n.firstLeaf), firstLeaf: n.firstLeaf}
-	for i := range a.cursors {
-		pages := g.pages(n.firstLeaf+i, content)
-		defer pages.Close()
-		a.cursors[i].pages = pages
-	}
-	switch {
-	case inBulk && n.isFlat() && n.bulk && n.typ == w.column.Type:
-		err = w.readInBulk(n, a.cursors[0].pages, g.rows())
-	case n.isFlat():
-		err = w.eachRow(g, func(row int64) (shard.Cell, error) { return w.flatCell(n, a.cursors[0].next(), g, row) })
-	default:
-		err = w.eachRow(g, func(row int64) (shard.Cell, error) {
-			w.scratch = a.appendField(w.scratch[:0], n)
-			return w.convert(anyCell(w.scratch), g, row)
+	close(queue)
+	workers, ctx := errgroup.WithContext(ctx)
+	for range min(runtime.GOMAXPROCS(0), len(tasks)) {
+		workers.Go(func() error {
+			w := &worker{load: l, ctx: ctx}
+			for t := range queue {
+				if err := t.finish(w.read(t.column, t.stretch)); err != nil {
+					return err
+				}
+				t.encoded = w.encoded
+				l.mu.Lock()
+				done += t.bytes
+				l.request.Progress(int64(float64(done)/float64(total)*float64(l.size-1)), l.size)
+				l.mu.Unlock()
+			}
+			return nil
 		})
 	}
-	for i := 0; i < len(a.cursors) && err == nil; i++ {
-		if _, more := a.cursors[i].peek(); more {
-			panic(errMoreRows)
-		}
+	err := workers.Wait()
+	for _, t := range tasks {
+		t.column.encoded, t.column.misfit = append(t.column.encoded, t.encoded...), cmp.Or(t.column.misfit, t.misfit)
 	}
 	return err
 }
 
-var errMoreRows = errors.New("a column has more rows than the footer says")
-
-func (g group) pages(leaf int, content io.ReaderAt) pq.Pages {
-	checkPages(&g.file.meta.RowGroups[g.index].Columns[leaf].MetaData, content)
-	return g.file.groups[g.index].ColumnChunks()[leaf].(*pq.FileColumnChunk).PagesFrom(content)
-}
-
-func (w *worker) readInBulk(n *node, pages pq.Pages, rows int64) error {
-	w.bulk.leaf, w.bulk.decoded = &n.leaf, nil
-	for rows > 0 {
-		page := nextPage(pages)
-		if page == nil {
-			panic(errFewerRows)
-		}
-		if rows -= page.NumValues(); rows < 0 {
-			panic(errMoreRows)
-		}
-		if !w.bulk.load(page) {
-			return errNotInBulk
-		}
-		for w.bulk.rows > 0 {
-			w.bulk.copyTo(&w.pending, min(w.bulk.rows, shard.MaxRows-w.pending.Len()))
-			if err := w.flush(shard.MaxRows); err != nil {
-				return err
+func (s stretch) bytes(c *column) (bytes int64) {
+	for _, g := range s {
+		if n := c.nodes[g.file]; n != nil {
+			for _, chunk := range g.file.meta.RowGroups[g.index].Columns[n.firstLeaf:n.endLeaf] {
+				bytes += chunk.MetaData.TotalUncompressedSize
 			}
 		}
-		pq.Release(page)
 	}
+	return bytes
+}
+
+// finish keeps a misfit for later, unless the column's type was given.
+func (t *task) finish(err error) error {
+	m, isMisfit := errors.AsType[*misfit](err)
+	switch c := t.column; {
+	case !isMisfit:
+		return err
+	case c.spec.Type != 0:
+		return fmt.Errorf("%s: column %s: %w, which type %s cannot hold; 'types may help", m.file, infer.Quote(c.Name), m, c.Type)
+	}
+	t.misfit = m
 	return nil
-}
-
-func (w *worker) eachRow(g group, next func(row int64) (shard.Cell, error)) error {
-	for row := range g.rows() {
-		cell, err := next(row)
-		if err != nil {
-			return err
-		}
-		w.pending.Append(cell)
-		if err := w.flush(shard.MaxRows); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (w *worker) flatCell(n *node, v pq.Value, g group, row int64) (shard.Cell, error) {
-	if v.IsNull() {
-		return shard.Cell{}, nil
-	}
-	c := w.column
-	cell, ok := n.value(v)
-	// Strings that are wanted as any stay strings, unless some are not text.
-	if !ok || n.wide == c.Type && (c.widened || c.Type == shard.String) {
-		cell = n.widen(v)
-	}
-	if !ok && n.typ == c.Type && !c.spec.Round {
-		return cell, &misfit{g.file.Name, g.before + row + 1, string(w.spell(cell)), n.wide}
-	}
-	return w.convert(cell, g, row)
-}
-
-// convert gives a cell the type of its column, by way of its spelling.
-func (w *worker) convert(cell shard.Cell, g group, row int64) (shard.Cell, error) {
-	c := w.column
-	switch {
-	case cell.IsNil() || cell.Type == shard.Any && datum.Kind(cell.Str[0]) == datum.Nil:
-		return shard.Cell{}, nil
-	case cell.Type == c.Type:
-		return cell, nil
-	case c.Type == shard.Any:
-		return anyCell(appendDatum(w.scratch[:0], cell)), nil
-	case c.Type == shard.String:
-		if text := w.spell(cell); len(text) > 0 {
-			return shard.StringCell(string(text)), nil
-		}
-	default:
-		if converted, ok := infer.Convert(w.spell(cell), infer.Rules{}, infer.Spec{Type: c.Type, Round: c.spec.Round}); ok {
-			return converted, nil
-		}
-	}
-	return cell, &misfit{g.file.Name, g.before + row + 1, string(w.spell(cell)), shard.Any}
-}
-
-func (w *worker) spell(cell shard.Cell) []byte {
-	switch cell.Type {
-	case shard.String:
-		return []byte(cell.Str)
-	case shard.Any:
-		text, _ := w.request.AppendAny(nil, cell.Str) // with tags, every cell has a spelling
-		return text
-	default:
-		return exchange.AppendScalar(nil, cell)
-	}
 }

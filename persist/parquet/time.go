@@ -55,19 +55,16 @@ func clockLeaf(unit time.Duration) leaf {
 // int96Leaf reads the old timestamps: nanoseconds of the day, then a Julian day.
 func int96Leaf() leaf {
 	const julianEpoch = 2440588
-	read := func(v pq.Value) time.Time {
-		n := v.Int96()
-		return time.Unix((int64(n[2])-julianEpoch)*secondsPerDay, int64(n[1])<<32|int64(n[0])).UTC()
+	read := func(b []byte) time.Time {
+		day := int64(binary.LittleEndian.Uint32(b[8:])) - julianEpoch
+		return time.Unix(day*secondsPerDay, int64(binary.LittleEndian.Uint64(b))).UTC()
 	}
-	return leaf{
-		typ: shard.Timestamp, wide: shard.String,
-		value: func(v pq.Value) (shard.Cell, bool) {
-			t := read(v)
-			at, ok := calendar.FromTime(t)
-			return shard.Cell{Type: shard.Timestamp, Int: int64(at)}, ok && t.Nanosecond()%1000 == 0
-		},
-		widen: func(v pq.Value) shard.Cell { return shard.StringCell(read(v).Format(time.RFC3339Nano)) },
+	fromBytes := func(b []byte) (int64, bool) {
+		t := read(b)
+		at, ok := calendar.FromTime(t)
+		return int64(at), ok && t.Nanosecond()%1000 == 0
 	}
+	return packed(shard.Timestamp, pq.Int96, fromBytes, func(b []byte) string { return read(b).Format(time.RFC3339Nano) })
 }
 
 // intervalLeaf reads months, days and milliseconds. Only any can hold months.

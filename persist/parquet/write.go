@@ -3,10 +3,12 @@ package parquet
 import (
 	"context"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	pq "github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress/zstd"
 
 	"github.com/memlisp/memlisp/persist/exchange"
 	"github.com/memlisp/memlisp/shard"
@@ -22,7 +24,7 @@ func write(ctx context.Context, out io.Writer, source *shard.Table, r *exchange.
 			types[i] = "json"
 		}
 	}
-	w := pq.NewWriter(out, pq.NewSchema("schema", root), pq.Compression(&pq.Zstd), pq.DataPageVersion(1),
+	w := pq.NewWriter(out, pq.NewSchema("schema", root), pq.Compression(&zstd.Codec{Level: zstd.SpeedFastest}), pq.DataPageVersion(1),
 		pq.PageBufferSize(1<<20), pq.DictionaryMaxBytes(256<<10), pq.KeyValueMetadata(typesKey, strings.Join(types, " ")))
 	err := exchange.WriteParts(ctx, source, r, func() exchange.PartWriter {
 		return &groupWriter{group: w.BeginRowGroup(), request: r}
@@ -73,17 +75,8 @@ func (w *groupWriter) Prepare(ctx context.Context, columns []shard.Vector) error
 	for field, out := range w.group.ColumnWriters() {
 		v := &columns[field]
 		for from := 0; from < v.Len(); from += batch {
-			w.values, w.text = w.values[:0], w.text[:0]
-			for row := from; row < min(from+batch, v.Len()); row++ {
-				value, err := w.value(v.Get(row))
-				if err != nil {
-					return &exchange.CellError{Row: row, Field: field, Cause: err}
-				}
-				present := 1
-				if value.IsNull() {
-					present = 0
-				}
-				w.values = append(w.values, value.Level(0, present, field))
+			if err := w.convert(v, field, from, min(from+batch, v.Len())); err != nil {
+				return err
 			}
 			if _, err := out.WriteRowValues(w.values); err != nil {
 				return err
@@ -99,30 +92,45 @@ func (w *groupWriter) Prepare(ctx context.Context, columns []shard.Vector) error
 	return nil
 }
 
-func (w *groupWriter) value(c shard.Cell) (_ pq.Value, err error) {
-	start := len(w.text)
-	switch c.Type {
-	case 0:
-		return pq.NullValue(), nil
-	case shard.Float:
-		return pq.DoubleValue(c.Float), nil
-	case shard.Bool:
-		return pq.BooleanValue(c.Int != 0), nil
-	case shard.Date:
-		return pq.Int32Value(int32(c.Int)), nil
-	case shard.String:
-		if w.text = append(w.text, c.Str...); !utf8.ValidString(c.Str) {
-			err = exchange.ErrNotUTF8
+// convert fills w.values with some rows of a column.
+func (w *groupWriter) convert(v *shard.Vector, field, from, to int) (err error) {
+	w.values, w.text = slices.Grow(w.values[:0], to-from)[:to-from], w.text[:0]
+	for row := from; row < to; row++ {
+		out, start := &w.values[row-from], len(w.text)
+		switch {
+		case v.Nils.Has(row):
+			*out = pq.NullValue()
+		case v.Type == shard.Float:
+			*out = pq.DoubleValue(v.Floats[row])
+		case v.Type == shard.Bool:
+			*out = pq.BooleanValue(v.Ints[row] != 0)
+		case v.Type == shard.Date:
+			*out = pq.Int32Value(int32(v.Ints[row]))
+		case v.Type.UsesInts():
+			*out = pq.Int64Value(v.Ints[row])
+		default:
+			if w.text, err = w.appendText(w.text, v.Get(row)); err != nil {
+				return &exchange.CellError{Row: row, Field: field, Cause: err}
+			}
+			*out = pq.ByteArrayValue(w.text[start:])
 		}
-	case shard.Any:
-		w.text, err = w.request.AppendAny(w.text, c.Str)
-	default:
-		return pq.Int64Value(c.Int), nil
 	}
-	if err != nil {
-		return pq.Value{}, err
+	for i := range w.values {
+		if !v.Nils.Has(from + i) {
+			w.values[i] = w.values[i].Level(0, 1, field)
+		}
 	}
-	return pq.ByteArrayValue(w.text[start:]), nil
+	return nil
+}
+
+func (w *groupWriter) appendText(b []byte, c shard.Cell) ([]byte, error) {
+	switch {
+	case c.Type == shard.Any:
+		return w.request.AppendAny(b, c.Str)
+	case !utf8.ValidString(c.Str):
+		return nil, exchange.ErrNotUTF8
+	}
+	return append(b, c.Str...), nil
 }
 
 func (w *groupWriter) Commit() error {
