@@ -78,6 +78,16 @@ func (in *Interp) Apply(ctx context.Context, procedure Value, args ...any) (resu
 }
 
 func call(t *lisp.Thread, procedure Value, args []any) Value {
+	switch len(args) {
+	case 1:
+		return t.Call1(procedure, bind.Encode(t, "", args[0]))
+	case 2:
+		return t.Call2(procedure, bind.Encode(t, "", args[0]), bind.Encode(t, "", args[1]))
+	}
+	return callMany(t, procedure, args)
+}
+
+func callMany(t *lisp.Thread, procedure Value, args []any) Value {
 	values := make([]Value, 0, 8)
 	for _, arg := range args {
 		values = append(values, bind.Encode(t, "", arg))

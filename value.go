@@ -38,6 +38,13 @@ var (
 // table a map[string]any where its keys allow, and what Go has no type for
 // stays a Value. A copy may take up to 256 MiB; stream more with [Rows].
 func As[T any](v Value) (x T, err error) {
+	if bind.Scalar(v, &x) {
+		return x, nil
+	}
+	return decode[T](v)
+}
+
+func decode[T any](v Value) (x T, err error) {
 	defer bind.Catch(&err)
 	return bind.As[T](v), nil
 }

@@ -16,29 +16,17 @@ import (
 // Encode returns a copy of x as a Scheme value. If x is a function, the
 // procedure gets the given name.
 func Encode(t *lisp.Thread, name string, x any) lisp.Value {
-	if v, ok := encodeScalar(t, x); ok {
-		return v
-	}
-	return encoder{t, name}.encode(reflect.ValueOf(x), place{})
-}
-
-// encodeScalar stands apart from reflection so that x does not escape to the heap.
-func encodeScalar(t *lisp.Thread, x any) (lisp.Value, bool) {
 	switch x := x.(type) {
 	case int:
-		return lisp.Int(int64(x)), true
+		return lisp.Int(int64(x))
 	case int64:
-		return lisp.Int(x), true
+		return lisp.Int(x)
 	case float64:
-		return lisp.Float(x), true
-	case bool:
-		return lisp.Bool(x), true
+		return lisp.Float(x)
 	case string:
-		return encodeString(t, x), true
-	case lisp.Value:
-		return x, true
+		return encodeString(t, x)
 	}
-	return lisp.Nil, false
+	return encoder{t, name}.encode(reflect.ValueOf(x), place{})
 }
 
 func encodeString(t *lisp.Thread, s string) lisp.Value {

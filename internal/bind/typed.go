@@ -15,36 +15,33 @@ import (
 
 // As returns a copy of v as a T.
 func As[T any](v lisp.Value) (x T) {
-	switch p := any(&x).(type) {
-	case *int:
-		if *p = int(v.Int()); v.IsInt() && int64(*p) == v.Int() {
-			return x
-		}
-	case *int64:
-		if *p = v.Int(); v.IsInt() {
-			return x
-		}
-	case *float64:
-		var ok bool
-		if *p, ok = floatOf(v); ok {
-			return x
-		}
-	case *string:
-		if v.IsString() {
-			*p = v.Str()
-			return x
-		}
-	case *bool:
-		if *p = v.Truthy(); v.IsBool() {
-			return x
-		}
-	case *lisp.Value:
-		*p = v
+	if Scalar(v, &x) {
 		return x
 	}
 	out := new(T)
 	decode(v, reflect.ValueOf(out).Elem())
 	return *out
+}
+
+// Scalar is As for the common cases, where it can raise no error. If it reports
+// false, *out may have been changed.
+func Scalar(v lisp.Value, out any) (ok bool) {
+	switch p := out.(type) {
+	case *int:
+		*p = int(v.Int())
+		ok = v.IsInt() && int64(*p) == v.Int()
+	case *int64:
+		*p, ok = v.Int(), v.IsInt()
+	case *float64:
+		*p, ok = floatOf(v)
+	case *string:
+		*p, ok = stringOf(v)
+	case *bool:
+		*p, ok = v.Truthy(), v.IsBool()
+	case *lisp.Value:
+		*p, ok = v, true
+	}
+	return ok
 }
 
 // A port passes values of type T in and out of a host function. Numbers whose
@@ -77,8 +74,16 @@ func (p port[T]) out(t *lisp.Thread, x T, err error) lisp.Value {
 	case p.isFloat:
 		return lisp.Float(*(*float64)(unsafe.Pointer(&x)))
 	}
-	v, _ := encodeScalar(t, x)
-	return v
+	switch x := any(x).(type) {
+	case int:
+		return lisp.Int(int64(x))
+	case bool:
+		return lisp.Bool(x)
+	case string:
+		return encodeString(t, x)
+	default:
+		return x.(lisp.Value)
+	}
 }
 
 // bindTyped gives b an entry that calls fn directly, if fn has a common signature.
