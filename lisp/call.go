@@ -141,6 +141,9 @@ func (t *Thread) slowCall(pc *instr, fp frame, proc Value) (*instr, frame) {
 	}
 	callee := fp.shift(pc.a)
 	*callee.at(0), *callee.at(linkReg) = proc, Value{unsafe.Pointer(pc), uint64(pc.a)}
+	if k := t.receiver; k != nil && proc == k.proc && k.nesting+1 == t.nesting && pc.b == 1 {
+		return t.leaveRun(*callee.at(firstArg))
+	}
 	if b := proc.Builtin(); b != nil && !b.tailCalls {
 		t.Step(1)
 		return pc.set(fp, t.callBuiltin(b, callee, int(pc.b))), fp

@@ -25,6 +25,8 @@ func (c *compiler) inline(b *Builtin, args []Node, to target) bool {
 		in = c.withCount(opQuotient, b, args)
 	case n == 2 && (name == "remainder" || name == "modulo"):
 		in = c.withCount(opRemainder, b, args)
+	case name == "values-ref":
+		in = c.withConstant(opValuesRefK, b, args[0], args[1].(*Const).Value, 0)
 	case name == "vector-ref":
 		in = c.withCount(opVectorRef, b, args)
 	case n == 2 && orderings(name) != 0:
@@ -58,6 +60,10 @@ func (c *compiler) inlinePlain(b *Builtin, args []Node, to target) bool {
 		op = opSqrt
 	case "vector-length":
 		op = opVectorLength
+	case "bytevector-u8-ref":
+		op = opBytevectorRef
+	case "bytevector-u8-set!":
+		op = opBytevectorSet
 	case "set-car!":
 		op = opSetCar
 	case "set-cdr!":
@@ -193,6 +199,9 @@ func (c *compiler) inlineTest(b *Builtin, args []Node, yes, no jumpLabel) bool {
 		in = c.withOperands(opIfNull, b, args)
 	case name == "pair?":
 		in = c.withOperands(opIfPair, b, args)
+	case kindsOf(name) != 0:
+		in = c.withOperands(opIfKind, b, args)
+		in.k.bits = kindsOf(name)
 	case name == "even?":
 		in = c.withOperands(opIfEven, b, args)
 	case name == "odd?":
@@ -219,6 +228,25 @@ func (c *compiler) inlineTest(b *Builtin, args []Node, yes, no jumpLabel) bool {
 	in.a, in.b = in.b, in.c
 	c.branch(in, yes, no)
 	return true
+}
+
+// kindsOf returns the set for which a type predicate holds, or 0.
+func kindsOf(name string) uint64 {
+	switch name {
+	case "number?":
+		return 1<<KindInt | 1<<KindBig | 1<<KindFloat
+	case "procedure?":
+		return 1<<KindClosure | 1<<KindBuiltin
+	case "symbol?":
+		return 1 << KindSymbol
+	case "string?":
+		return 1 << KindString
+	case "vector?":
+		return 1 << KindVector
+	case "nil?":
+		return 1 << KindNil
+	}
+	return 0
 }
 
 func (c *compiler) sameness(b *Builtin, args []Node) instr {

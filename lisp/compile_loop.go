@@ -45,9 +45,50 @@ func (c *compiler) loop(name *Var, lambda *Lambda, entry Node, to target) {
 	c.loops[name] = l
 	c.expr(entry, to)
 	c.jump(end)
+	body := lambda.Body
+	if call, ok := entry.(*Call); ok && isRefTo(call.Proc, name) {
+		body = c.hoistLimit(l, body)
+	}
 	c.startLoop(l)
-	c.expr(lambda.Body, to)
+	c.expr(body, to)
 	c.place(end)
+}
+
+// hoistLimit computes the limit of a test such as (< i (vector-length v)) once,
+// if l starts with one, and returns the body that uses it. The code so far must
+// end by entering l.
+func (c *compiler) hoistLimit(l *loop, body Node) Node {
+	n, ok := body.(*If)
+	if !ok {
+		return body
+	}
+	test, ok := n.Test.(*Call)
+	if !ok || len(test.Args) != 2 || orderings(c.standardName(test.Proc)) == 0 {
+		return body
+	}
+	_, isVariable := test.Args[0].(*LocalRef)
+	if _, isCall := test.Args[1].(*Call); !isVariable || !isCall || !c.isInvariant(test.Args[1], l) {
+		return body
+	}
+	c.place(l.head)
+	l.head = c.newLabel()
+	limit := c.inRegister(c.temp(test.Args[1]))
+	return &If{n.At, &Call{test.At, test.Proc, []Node{test.Args[0], limit}}, n.Then, n.Else}
+}
+
+func (c *compiler) isInvariant(n Node, l *loop) bool {
+	switch n := n.(type) {
+	case *Const:
+		return true
+	case *LocalRef:
+		return !n.Var.Assigned && !slices.Contains(l.params, n.Var)
+	case *Call:
+		switch c.standardName(n.Proc) {
+		case "+", "-", "*", "quotient", "vector-length", "string-length", "bytevector-length":
+			return !slices.ContainsFunc(n.Args, func(arg Node) bool { return !c.isInvariant(arg, l) })
+		}
+	}
+	return false
 }
 
 // repeat compiles a call to l. Each argument goes straight to its parameter's
@@ -60,7 +101,7 @@ func (c *compiler) repeat(l *loop, args []Node) {
 		x := l.params[i]
 		switch {
 		case isRefTo(arg, x) && !x.Assigned:
-		case c.isStep(arg, x):
+		case c.canWait(arg, x, args[i+1:]):
 			steps = append(steps, i)
 		case mayUse(args[i+1:], x):
 			moves = append(moves, [2]int32{l.regs[i], c.temp(arg)})
@@ -78,7 +119,7 @@ func (c *compiler) repeat(l *loop, args []Node) {
 		c.jump(l.head)
 		return
 	}
-	c.fuseCount(l)
+	c.fuseStep(l)
 	c.emitLast(instr{op: opLoop, c: int32(l.head)})
 }
 
@@ -87,15 +128,16 @@ func isRefTo(n Node, x *Var) bool {
 	return ok && ref.Var == x
 }
 
-// isStep reports whether n is a cheap function of x alone.
-func (c *compiler) isStep(n Node, x *Var) bool {
+// canWait reports whether n is a step of x alone that has the same value after
+// later has been evaluated.
+func (c *compiler) canWait(n Node, x *Var, later []Node) bool {
 	call, ok := n.(*Call)
 	if !ok || x.Assigned || len(call.Args) == 0 || !isRefTo(call.Args[0], x) {
 		return false
 	}
 	switch name := c.standardName(call.Proc); len(call.Args) {
 	case 1:
-		return name == "cdr"
+		return name == "cdr" && !mayHave(later, c.hasEffects)
 	case 2:
 		_, ok := c.constant(call.Args[1])
 		return ok && (name == "+" || name == "-")
@@ -103,44 +145,58 @@ func (c *compiler) isStep(n Node, x *Var) bool {
 	return false
 }
 
-// fuseCount puts an opCount before the latest instruction if that adds an
-// integer to the register which l starts by comparing.
-func (c *compiler) fuseCount(l *loop) {
+func (c *compiler) hasEffects(n Node) bool {
+	call, ok := n.(*Call)
+	if !ok {
+		return false
+	}
+	proc, _ := c.constant(call.Proc)
+	return proc.Builtin() == nil || proc.Builtin().Effects&^Fresh != 0
+}
+
+// fuseStep puts an opCount or opNext before the latest instruction, if that steps
+// the register which l starts by testing.
+func (c *compiler) fuseStep(l *loop) {
 	step := *c.last()
-	if step.op != opAddK && step.op != opSubK || step.a != step.b || !step.k.IsInt() {
+	if step.op == opHeader || step.a != step.b {
 		return
 	}
 	test := c.code[l.start]
-	count := instr{op: opCount, a: step.a, c: test.c, d: test.d, float: step.float}
+	fused, ok := instr{op: opNext, a: step.a, c: test.c, d: test.d}, test.a == step.a
+	switch {
+	case step.op == opCdr && test.op == opIfNull:
+		fused.c, fused.d = test.d, test.c
+	case step.op == opCdr && test.op == opIfPair:
+	case (step.op == opAddK || step.op == opSubK) && step.k.IsInt():
+		fused, ok = count(step, test)
+	default:
+		return
+	}
+	if ok {
+		c.code = append(c.code[:len(c.code)-1], fused, step)
+	}
+}
+
+func count(step, test instr) (in instr, ok bool) {
+	in = instr{op: opCount, a: step.a, b: test.b, c: test.c, d: test.d, flags: test.flags & constant, k: test.k, float: step.float}
 	if step.op == opSubK {
-		count.float = -step.float
+		in.float = -step.float
 	}
 	switch test.op {
 	case opIfLess, opIfLessK:
-		count.argc = less
+		in.argc = less
 	case opIfGreaterK:
-		count.argc = greater
+		in.argc = greater
 	case opIfEqual, opIfEqualK:
-		count.argc = equal
+		in.argc = equal
 	default:
-		return
+		return in, false
 	}
-	switch {
-	case test.flags&constant != 0:
-		if test.a != step.a {
-			return
-		}
-		count.flags, count.k = constant, test.k
-	case test.a == test.b:
-		return
-	case test.a == step.a:
-		count.b = test.b
-	case test.b == step.a:
-		count.b, count.argc = test.a, mirror(count.argc)
-	default:
-		return
+	if test.a == step.a {
+		return in, test.b != step.a // b is 0 beside a constant.
 	}
-	c.code = append(c.code[:len(c.code)-1], count, step)
+	in.b, in.argc = test.a, mirror(in.argc)
+	return in, test.b == step.a
 }
 
 // mirror returns the orderings of (y, x), given those of (x, y).

@@ -59,6 +59,24 @@ func (t *Thread) isReceiversTailCall() bool {
 	return (op == opTailCall || op == opTailCallGlobal) && caller.at(linkReg).bits&linkFromGo != 0
 }
 
+// returnPC returns what register 0 holds.
+var returnPC = instr{op: opReturn}
+
+// leaveRun makes the innermost call from Go return v. It is the escape to a
+// call/cc that no builtin stands in the way of, which needs no panic.
+func (t *Thread) leaveRun(v Value) (*instr, frame) {
+	fp := t.fp
+	for link := fp.at(linkReg); link.bits&linkFromGo == 0; link = fp.at(linkReg) {
+		if link.bits&linkNewSegment != 0 {
+			_, fp = t.leaveSegment((*instr)(link.ptr), v)
+		} else {
+			fp = fp.shift(-int32(link.bits))
+		}
+	}
+	*fp.at(0) = v
+	return &returnPC, fp
+}
+
 func (k *continuation) resume(t *Thread, args []Value) Value {
 	if k.in != t.in || !k.active {
 		Fail("re-entering a continuation is not supported; it can only escape")

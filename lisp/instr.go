@@ -100,6 +100,9 @@ const (
 	opVectorRefK
 	opVectorSet // the vector b at c ← d
 	opVectorLength
+	opBytevectorRef
+	opBytevectorSet
+	opValuesRefK
 	opField    // builtin is an accessor, and the cell k is expected to hold it
 	opSetField // likewise a modifier
 	opIsRecord // likewise a predicate
@@ -110,6 +113,9 @@ const (
 	// the ordering of a and b (or k) is in the set argc, and otherwise to d. If it
 	// cannot, the instructions after it do the same slowly.
 	opCount
+	// opNext likewise ends a loop over a list: a ← its cdr, and it goes to c if
+	// that is a pair and to d if it is empty.
+	opNext
 
 	// Branches test a and b, and go to c if the test holds and otherwise to d.
 	opIfTrue
@@ -122,6 +128,7 @@ const (
 	opIfSameK // identity settles it
 	opIfNull
 	opIfPair
+	opIfKind // k.bits is a set of kinds
 	opIfEven
 	opIfSelf // the cell k holds the running closure
 )

@@ -181,6 +181,11 @@ var numberTemplates = []string{
 	"(do ((A N (- A 2)) (I 0 (+ I 1))) ((or (< A 1) (eqv? I 3)) $N))",
 	"(do ((I 0 (+ I 1)) (A N $N) (H '() (cons (lambda () N) H))) ((eqv? I 2) (% ((car H)) ((cadr H)))))",
 	"(let G ((I 0) (A N)) $(if (eqv? I 2) A (let H ((j 0) (B N)) $(if (eqv? j 2) (G (+ I 1) N) (H (+ j 1) N)))))",
+	"(do ((H (cons N (cons N (if T '() 5))) (cdr H)) (A 0 $(% N (car H)))) ((null? H) A))",
+	"(let G ((A N) (H (cons N (if T '(1) 5)))) $(if (pair? H) (G N (cdr H)) N))",
+	"(let ((B N)) (let G ((I 0) (A N)) (if (< I (- B 1)) A (if (eqv? I 3) A (G (+ I 1) $N)))))",
+	"(let ((H (vector N N))) (do ((I 0 (+ I 1)) (A 0 (% A (vector-ref H I)))) ((= I (vector-length H)) A)))",
+	"(let ((H (bytevector 1 2))) (bytevector-u8-set! H (if T 0 1) (if T N 255)) (bytevector-u8-ref H (if T N 1)))",
 	"(car (cons N N))", "(cadr (list N N))", "(let ((H (cons N N))) (set-cdr! H N) (set-car! H N) (% (car H) (cdr H)))",
 	"(let ((H (vector N N))) (vector-set! H (if T 0 1) N) (+ (vector-ref H 1) (vector-ref H (if T 0 1)) (vector-length H)))",
 	"(let ((H (make-box N))) (set-unbox! H N) (if (box? H) (unbox H) 0))",
@@ -191,6 +196,8 @@ var numberTemplates = []string{
 var testTemplates = []string{
 	"(< N N)", "(< N N)", "(< V 2)", "(< 1.5 V)", "(< N N N)", "(not T)", "(and T T)", "(or T T)", "(if T T T)",
 	"(eqv? N N)", "(equal? N N)", "(equal? V 3)", "(eq? N nil)", "(zero? N)", "(even? N)", "(odd? N)",
+	"(number? N)", "(nil? N)", "(symbol? (if T 'a N))", "(string? (if T \"a\" N))", "(vector? (if T #(1) N))",
+	"(procedure? (if T F N))", "(char=? (if T #\\a #\\b) #\\a)",
 	"(null? (if T '() N))", "(pair? (if T '(1) N))", "(let ((A N)) $T)", "(begin (note N) T)", "N",
 }
 

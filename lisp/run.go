@@ -102,6 +102,7 @@ func (t *Thread) run(pc *instr, fp frame) Value {
 				pc = pc.set(fp, Float(x.Float()+y.Float()))
 				continue
 			}
+			goto mixed
 		case opAddK:
 			if x := *fp.at(pc.b); x.IsInt() && pc.k.IsInt() {
 				if sum, ok := addInts(x.Int(), pc.k.Int()); ok {
@@ -123,6 +124,7 @@ func (t *Thread) run(pc *instr, fp frame) Value {
 				pc = pc.set(fp, Float(x.Float()-y.Float()))
 				continue
 			}
+			goto mixed
 		case opSubK:
 			if x := *fp.at(pc.b); x.IsInt() && pc.k.IsInt() {
 				if difference, ok := subInts(x.Int(), pc.k.Int()); ok {
@@ -142,6 +144,7 @@ func (t *Thread) run(pc *instr, fp frame) Value {
 				pc = pc.set(fp, Int(x.Int()*y.Int()))
 				continue
 			}
+			goto mixed
 		case opMulK:
 			if x := *fp.at(pc.b); x.IsFloat() {
 				pc = pc.set(fp, Float(x.Float()*pc.float))
@@ -155,6 +158,7 @@ func (t *Thread) run(pc *instr, fp frame) Value {
 				pc = pc.set(fp, Float(x.Float()/y.Float()))
 				continue
 			}
+			goto mixed
 		case opQuotient:
 			if x, y := *fp.at(pc.b), *fp.at(pc.c); x.IsInt() && y.IsInt() && x.Int() >= 0 && y.Int() > 0 {
 				pc = pc.set(fp, Int(int64(x.bits/y.bits)))
@@ -228,7 +232,7 @@ func (t *Thread) run(pc *instr, fp frame) Value {
 				continue
 			}
 		case opVectorRef:
-			if x, i := *fp.at(pc.b), *fp.at(pc.c); x.IsVector() && i.IsInt() && i.bits < x.bits&lengthMask {
+			if x, i := *fp.at(pc.b), *fp.at(pc.c); x.IsVector() && x.has(i) {
 				pc = pc.set(fp, *x.element(i.bits))
 				continue
 			}
@@ -238,7 +242,7 @@ func (t *Thread) run(pc *instr, fp frame) Value {
 				continue
 			}
 		case opVectorSet:
-			if x, i := *fp.at(pc.b), *fp.at(pc.c); x.isMutable(KindVector) && i.IsInt() && i.bits < x.bits&lengthMask {
+			if x, i := *fp.at(pc.b), *fp.at(pc.c); x.isMutable(KindVector) && x.has(i) {
 				*x.element(i.bits) = *fp.at(pc.d)
 				pc = pc.next()
 				continue
@@ -246,6 +250,22 @@ func (t *Thread) run(pc *instr, fp frame) Value {
 		case opVectorLength:
 			if x := *fp.at(pc.b); x.IsVector() {
 				pc = pc.set(fp, Int(int64(x.length())))
+				continue
+			}
+		case opBytevectorRef:
+			if x, i := *fp.at(pc.b), *fp.at(pc.c); x.IsBytevector() && x.has(i) {
+				pc = pc.set(fp, Int(int64(*x.byte(i.bits))))
+				continue
+			}
+		case opBytevectorSet:
+			if x, i, y := *fp.at(pc.b), *fp.at(pc.c), *fp.at(pc.d); x.isMutable(KindBytevector) && x.has(i) && y.IsInt() && y.bits <= math.MaxUint8 {
+				*x.byte(i.bits) = byte(y.bits)
+				pc = pc.next()
+				continue
+			}
+		case opValuesRefK:
+			if x := *fp.at(pc.b); x.is(KindValues) {
+				pc = pc.set(fp, *x.element(pc.k.bits))
 				continue
 			}
 		case opField:
@@ -287,6 +307,15 @@ func (t *Thread) run(pc *instr, fp frame) Value {
 			t.fuel--
 			i.bits = uint64(next)
 			pc = pc.branch(uint64(pc.argc)&ordering(next, limit.Int()) != 0)
+			continue
+		case opNext:
+			if list := fp.at(pc.a); list.IsPair() && t.fuel > 0 && (list.Cdr().IsPair() || list.Cdr().IsEmpty()) {
+				t.fuel--
+				*list = list.Cdr()
+				pc = pc.branch(!list.IsEmpty())
+				continue
+			}
+			pc = pc.next()
 			continue
 		case opIfTrue:
 			pc = pc.branch(fp.at(pc.a).Truthy())
@@ -340,6 +369,9 @@ func (t *Thread) run(pc *instr, fp frame) Value {
 		case opIfPair:
 			pc = pc.branch(fp.at(pc.a).IsPair())
 			continue
+		case opIfKind:
+			pc = pc.branch(pc.k.bits>>(fp.at(pc.a).Kind()&63)&1 != 0)
+			continue
 		case opIfEven:
 			if x := *fp.at(pc.a); x.IsInt() {
 				pc = pc.branch(x.bits&1 == 0)
@@ -350,6 +382,14 @@ func (t *Thread) run(pc *instr, fp frame) Value {
 			continue
 		}
 		pc, fp = t.slow(pc, fp)
+		continue
+
+	mixed:
+		if x, y, ok := intAndFloat(*fp.at(pc.b), *fp.at(pc.c)); ok {
+			pc = pc.set(fp, Float(pc.op.onFloats(x, y)))
+		} else {
+			pc, fp = t.slow(pc, fp)
+		}
 		continue
 
 	resume:

@@ -41,6 +41,26 @@ func productFits(x, y int64) bool {
 	return x == int64(int32(x)) && y == int64(int32(y)) || math.Abs(float64(x)*float64(y)) < 0x1p62
 }
 
+// intAndFloat converts operands of which one is an integer and the other a float.
+func intAndFloat(x, y Value) (fx, fy float64, ok bool) {
+	if x.IsInt() {
+		return float64(x.Int()), y.Float(), y.IsFloat()
+	}
+	return x.Float(), float64(y.Int()), x.IsFloat() && y.IsInt()
+}
+
+func (op opcode) onFloats(x, y float64) float64 {
+	switch op {
+	case opAdd:
+		return x + y
+	case opSub:
+		return x - y
+	case opMul:
+		return x * y
+	}
+	return x / y
+}
+
 func ordering(x, y int64) uint64 {
 	switch {
 	case x < y:
@@ -56,6 +76,11 @@ func (v Value) isOrderedFloat() bool { return v.IsFloat() && !math.IsNaN(v.Float
 func (v Value) isMutable(k Kind) bool { return v.is(k) && v.bits&flagConstant == 0 }
 
 func (v Value) element(i uint64) *Value { return (*Value)(unsafe.Add(v.ptr, i*ValueSize)) }
+
+func (v Value) byte(i uint64) *byte { return (*byte)(unsafe.Add(v.ptr, i)) }
+
+// has reports whether i is an index into the sequence v.
+func (v Value) has(i Value) bool { return i.IsInt() && i.bits < v.bits&lengthMask }
 
 // slow executes the instructions that are rare or allocate, and the cases of
 // the others that run leaves out.

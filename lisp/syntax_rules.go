@@ -82,7 +82,7 @@ func (p *ruleParser) isEllipsis(v Value) bool {
 	if !v.IsSymbol() || slices.Contains(p.literals, v) {
 		return false
 	}
-	return v == p.ellipsis || p.ellipsis.IsNil() && v.SymbolName() == "..."
+	return v == p.ellipsis || p.ellipsis.IsNil() && p.t.isKeyword(v, p.scope, "...")
 }
 
 // sequence parses a list or vector under depth ellipses. parse is given each part

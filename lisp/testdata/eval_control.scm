@@ -12,6 +12,8 @@
 (test 5 (call/cc (lambda (outer) (call/cc (lambda (inner) (+ 1 (inner 5)))))))
 (test 6 (call/cc (lambda (outer) (car (map (lambda (x) (+ 1 (call/cc (lambda (inner) (inner x))))) '(5))))))
 (test '(5) (call/cc (lambda (outer) (map (lambda (x) (call/cc (lambda (inner) (inner x)))) '(5)))))
+(define (dive n k) (if (= n 0) (k 'bottom) (+ 1 (dive (- n 1) k))))
+(test '(bottom bottom) (map (lambda (n) (call/cc (lambda (k) (dive n k)))) '(100000 3)))
 (test-error "re-entering a continuation is not supported" ((call/cc (lambda (k) k)) 1))
 (test '((in a) (in b) (out b) (out a) 1)
       (traced (lambda () (call/cc (lambda (k) (wound 'a (lambda () (wound 'b (lambda () (k 1))))))))))

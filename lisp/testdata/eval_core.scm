@@ -34,6 +34,7 @@
 (test 9223372036854775809 (do ((i 9223372036854775805 (+ i 1)) (n 0 (+ n 1))) ((= n 4) i)))
 (test 3.5 (do ((i 0.5 (+ i 1))) ((> i 3) i)))
 (test 3 (do ((i 0 (+ i 1))) ((> i 2.5) i)))
+(test '(3 2 1) (do ((l (list 1 2 3) (cdr l)) (done '() (begin (set-cdr! l done) l))) ((null? l) done)))
 (test 'outer (let ((loop (lambda () 'outer))) (let loop ((x (loop))) x)))
 
 ;; Tail calls

@@ -39,6 +39,7 @@
 (test 3 (sequence 1 2 3))
 (define-syntax own-ellipsis (syntax-rules ::: () ((_ x :::) '(x ::: ...))))
 (test '(1 2 ...) (own-ellipsis 1 2))
+(test 'ok (let ((... 2)) (let-syntax ((s (syntax-rules () ((_ x ...) 'bad) ((_ . r) 'ok)))) (s a b c))))
 (test-error "swap!: no rule matches (swap! 1)" (eval '(swap! 1)))
 (test-error "too few ellipses after a" (eval '(define-syntax m (syntax-rules () ((_ a ...) a)))))
 (define-syntax refuse (syntax-rules () ((_ x) (syntax-error "cannot use" x))))
