@@ -1,13 +1,16 @@
 package lisp
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+)
 
 // How the reader turns the items of a finished construct into a container, and
 // ties the knots of datum labels.
 
 func (r *reader) list(items []item, tail Value, pos Pos) Value {
-	for i := len(items) - 1; i >= 0; i-- {
-		if it := items[i]; r.thread == nil {
+	for _, it := range slices.Backward(items) {
+		if r.thread == nil {
 			tail = sourceCons(it.datum, tail, pos, r.placeOf(it.line, it.col))
 		} else {
 			tail = Cons(it.datum, tail)

@@ -1,6 +1,9 @@
 package library
 
-import "github.com/memlisp/memlisp/lisp"
+import (
+	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/lisp/effects"
+)
 
 // SRFI 69, for how keys are compared.
 var hashRules = []lisp.Builtin{
@@ -23,8 +26,8 @@ var hashRules = []lisp.Builtin{
 
 const hashBound = 1 << 32
 
-func hashing(name, param, same string, effects lisp.Effects, hash func(*lisp.Thread, lisp.Value) uint64) lisp.Builtin {
-	return lisp.Builtin{Name: name, Params: param + " [bound]", Effects: effects,
+func hashing(name, param, same string, effect lisp.Effects, hash func(*lisp.Thread, lisp.Value) uint64) lisp.Builtin {
+	return lisp.Builtin{Name: name, Params: param + " [bound]", Effects: effect,
 		Doc: "Returns an integer below bound on which values that are " + same + " agree.",
 		Fn: func(t *lisp.Thread, args []lisp.Value) lisp.Value {
 			bound := lisp.Optional(args, 1, lisp.Int(hashBound))
@@ -117,16 +120,16 @@ func storedKey(t *lisp.Thread, h *lisp.HashTable, key lisp.Value, action keyActi
 func findByRule(t *lisp.Thread, h *lisp.HashTable, key lisp.Value, action keyAction) lisp.Value {
 	r, hash := ruleOf(h), lisp.Nil
 	if f := r[ruleHash]; f.Lambda() != nil && len(f.Lambda().Params) == 2 {
-		hash = t.Call2(f, key, lisp.Int(hashBound))
+		hash = t.Call2(safeToCall(t, f, 2), key, lisp.Int(hashBound))
 	} else if !f.IsNil() {
-		hash = t.Call1(f, key)
+		hash = t.Call1(safeToCall(t, f, 1), key)
 	}
 	buckets := r[ruleBuckets].HashTable()
 	bucket, present := buckets.Get(hash)
 	if !present {
 		bucket = lisp.Empty
 	}
-	found := findPair(t, key, bucket, false, calling(t, r[ruleSame]))
+	found := findPair(t, key, bucket, false, calling(t, safeToCall(t, r[ruleSame], 2)))
 	if !found.Truthy() {
 		if action == enter {
 			t.Alloc(lisp.HashEntrySize)
@@ -147,4 +150,16 @@ func findByRule(t *lisp.Thread, h *lisp.HashTable, key lisp.Value, action keyAct
 		}
 	}
 	return found.Car()
+}
+
+// safeToCall returns f, a procedure of a keyRule that takes n arguments. A scan
+// goes parallel without seeing into tables, so a worker has to check f itself.
+func safeToCall(t *lisp.Thread, f lisp.Value, n int) lisp.Value {
+	if b := f.Builtin(); !t.IsFork() || b != nil && b.Effects == 0 {
+		return f
+	}
+	if s, _ := effects.Analyze(t, f, n); s.Effects&^lisp.Fresh != 0 || s.Mutated != 0 || s.Called != 0 {
+		lisp.Fail("a hash table that a scan uses needs pure procedures, and %v has effects", f)
+	}
+	return f
 }

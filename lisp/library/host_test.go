@@ -134,6 +134,23 @@ func TestLongOperationsCanBeCancelled(t *testing.T) {
 	expect(t, in, `(read)`, "(late)")
 }
 
+func TestWorkersCallOnlyPureKeyProcedures(t *testing.T) {
+	in := environment().NewInterp(lisp.Config{})
+	in.Define("on-worker", lisp.NewBuiltin(lisp.Builtin{Params: "thunk", Fn1: func(th *lisp.Thread, thunk lisp.Value) lisp.Value {
+		fork := th.Fork()
+		defer fork.Join()
+		v, err := fork.Apply(thunk)
+		lisp.Check(err)
+		return v
+	}}))
+	expect(t, in, `(define calls 0)
+		(define (look-up same?)
+		  (let ((table (alist->hash-table '((1 . one)) same? (lambda (n) (abs n)))))
+		    (on-worker (lambda () (hash-table-ref table -1)))))
+		(look-up (lambda (a b) (= (abs a) (abs b))))`, "one")
+	expect(t, in, `(look-up (lambda (a b) (set! calls (+ calls 1)) #t))`, "needs pure procedures")
+}
+
 func TestAHostCanRaiseTheIntegerLimit(t *testing.T) {
 	expect(t, environment().NewInterp(lisp.Config{MaxIntBits: 1 << 20}), `(odd? (expt 3 300000))`, "#t")
 }
