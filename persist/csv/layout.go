@@ -2,6 +2,8 @@ package csv
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/memlisp/memlisp/persist/exchange"
 	"github.com/memlisp/memlisp/persist/infer"
@@ -36,6 +38,9 @@ func (l *layout) Split(block *exchange.Block, part *exchange.Part) (int, error) 
 	for s.more() {
 		if err := l.splitBatch(&s, part); err != nil {
 			return 0, err
+		}
+		if block.Last && !s.more() {
+			noteTotals(part)
 		}
 		for i, name := range l.names {
 			if i >= l.named && isEmptyColumn(cells, i) {
@@ -96,11 +101,23 @@ func isEmptyColumn(cells *infer.Cells, column int) bool {
 // noteBlank asks for a notice about a skipped row that could be a row of nils.
 func (l *layout) noteBlank(part *exchange.Part, line, cells int, more bool) {
 	switch {
-	case part.Skipped != 0:
 	case cells > 1:
-		part.Skipped, part.SkippedWhat = line, "rows of bare separators"
+		part.Remark("skipped rows of bare separators, first at line %d; 'keep-blank-rows #t keeps them", line)
 	case len(l.names) == 1 && more:
-		part.Skipped, part.SkippedWhat = line, "blank lines"
+		part.Remark("skipped blank lines, first at line %d; 'keep-blank-rows #t keeps them", line)
+	}
+}
+
+// noteTotals asks for a notice about a last row that starts with "Total". Under
+// a column of names, nothing else would give it away.
+func noteTotals(part *exchange.Part) {
+	cells := &part.Cells
+	row := cells.Spans[max(len(cells.Spans)-cells.Width, 0):]
+	if i := slices.IndexFunc(row, func(s infer.Span) bool { return s.Start != s.End }); i >= 0 && len(row) > 1 {
+		switch strings.ToLower(strings.TrimSuffix(string(cells.Text[row[i].Start:row[i].End]), ":")) {
+		case "total", "totals", "grand total", "sum":
+			part.Remark("line %d looks like a row of totals; it is read as data", int(cells.Lines[len(cells.Lines)-1]))
+		}
 	}
 }
 

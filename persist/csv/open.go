@@ -39,13 +39,7 @@ func open(s *exchange.Stream, r *exchange.Request) (exchange.Opening, error) {
 	if len(header.cells) > maxColumns {
 		return exchange.Opening{}, exchange.ErrorAt(header.line, "there are more than %d columns", maxColumns)
 	}
-	if h > 0 {
-		r.Notice("%s: skipped %s above the header on line %d, starting with %s; 'skip overrides that",
-			s.Name, count(header.line-1, "line"), s.Line()+header.line, infer.Quote(sm.records[0].cells[0]))
-	}
-	if len(header.cells) == 1 && sm.rival != 0 && sm.rival != sm.separator {
-		r.Notice("%s is read as one column, though most lines have %q; if that separates cells, give 'separator and 'skip", s.Name, sm.rival)
-	}
+	sm.noticeDoubts(s, r, h)
 	l := &layout{separator: sm.separator, keepBlank: r.KeepBlankRows, formulas: !r.RawFormulas, widthFrom: "the header"}
 	cells := header.cells
 	if r.NoHeader {
@@ -54,7 +48,6 @@ func open(s *exchange.Stream, r *exchange.Request) (exchange.Opening, error) {
 		if len(cells) > 1 && sm.fits(header) {
 			cells = append(cells, "")[:sm.width]
 		}
-		noticeValues(s, r, header)
 		s.Skip(header.end)
 	}
 	l.names, l.named = nameColumns(s, r, cells), len(cells)
@@ -139,16 +132,27 @@ func checkText(head []byte) error {
 	return exchange.CheckUTF8(head)
 }
 
-// noticeValues warns of a header that looks like a row.
-func noticeValues(s *exchange.Stream, r *exchange.Request, header record) {
+// noticeDoubts tells the user what was assumed in taking record h as the header.
+func (sm *sample) noticeDoubts(s *exchange.Stream, r *exchange.Request, h int) {
+	header, line := sm.records[h], s.Line()+sm.records[h].line
+	if h > 0 {
+		r.Notice("%s: skipped %s above the header on line %d, starting with %s; 'skip overrides that",
+			s.Name, count(header.line-1, "line"), line, infer.Quote(sm.records[0].cells[0]))
+	}
 	values := 0
 	for _, cell := range header.cells {
 		if infer.Classify(cell) == infer.Value {
 			values++
 		}
 	}
-	if values > 0 && 3*values >= header.filled && !header.isHeader() {
-		r.Notice("%s: line %d is taken as the header, but it looks like a row; if it is one, say 'header #f", s.Name, s.Line()+header.line)
+	switch below := sm.records[h+1:]; {
+	case len(header.cells) == 1 && sm.rival != 0 && sm.rival != sm.separator:
+		r.Notice("%s is read as one column, though most lines have %q; if that separates cells, give 'separator and 'skip", s.Name, sm.rival)
+	case r.NoHeader || r.Skip != nil:
+	case values > 0 && 3*values >= header.filled && !header.isHeader():
+		r.Notice("%s: line %d is taken as the header, but it looks like a row; if it is one, say 'header #f", s.Name, line)
+	case len(below) > 0 && slices.Contains(header.cells[1:], "") && below[0].filled > header.filled && below[0].isHeader():
+		r.Notice("%s: the header on line %d lacks some names; if the next line has them, say 'skip %[2]d", s.Name, line)
 	}
 }
 

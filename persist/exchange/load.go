@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/memlisp/memlisp/persist/files"
@@ -74,7 +76,27 @@ func ReadText(ctx context.Context, inputs files.Inputs, r *Request, format TextF
 			return nil, fmt.Errorf("%s changed while it was being read", l.subject())
 		}
 	}
+	for _, c := range l.columns {
+		if c.looksLikeSerialDates() {
+			r.Notice(`%s: column %s may hold a spreadsheet's dates, which count days from (date "1899-12-30"); it is read as numbers`, inputs[0].Name, infer.Quote(c.Name))
+		}
+	}
 	return NewTable(l.fields(), func(i int) []*shard.Column { return l.columns[i].encoded }), nil
+}
+
+// looksLikeSerialDates reports a column of numbers that is named like a date,
+// and whose values a spreadsheet would show as the years 1970 to 2050.
+func (c *column) looksLikeSerialDates() bool {
+	const first, last = 25569, 55153
+	name := strings.ToLower(c.Name)
+	if c.spec.Type != 0 || len(c.encoded) == 0 || !strings.HasPrefix(name, "date") && !strings.HasSuffix(name, "date") && name != "day" {
+		return false
+	}
+	return !slices.ContainsFunc(c.encoded, func(values *shard.Column) bool {
+		s := values.Stats()
+		isNumber := c.Type == shard.Int || c.Type == shard.Float
+		return !isNumber || float64(s.Min.Int)+s.Min.Float < first || float64(s.Max.Int)+s.Max.Float > last
+	})
 }
 
 func (l *load) subject() string {

@@ -1,6 +1,10 @@
 package exchange
 
-import "github.com/memlisp/memlisp/persist/infer"
+import (
+	"slices"
+
+	"github.com/memlisp/memlisp/persist/infer"
+)
 
 // A Layout is how one text file is arranged.
 type Layout interface {
@@ -26,16 +30,26 @@ type Opening struct {
 type Part struct {
 	// Rows is for the layout to count.
 	Rows int
-	// Skipped is the first line that the layout passed over and that the user
-	// should hear of, or 0. SkippedWhat says what it was.
-	Skipped     int
-	SkippedWhat string
 	// Cells is working memory for the layout.
 	Cells infer.Cells
 
 	load    *load
 	parsers map[string]*partColumn // by the name in the file
 	used    []*partColumn
+	remarks []remark
+}
+
+type remark struct {
+	format string
+	line   int
+}
+
+// Remark asks for a notice about a line of the block, whose number is the one
+// verb in format. A file gets each notice for the first such line only.
+func (p *Part) Remark(format string, line int) {
+	if !slices.ContainsFunc(p.remarks, func(r remark) bool { return r.format == format }) {
+		p.remarks = append(p.remarks, remark{format, line})
+	}
 }
 
 type partColumn struct {
@@ -71,5 +85,5 @@ func (p *Part) reset() {
 	for _, c := range p.used {
 		c.inUse = false
 	}
-	p.used, p.Rows, p.Skipped = p.used[:0], 0, 0
+	p.used, p.Rows, p.remarks = p.used[:0], 0, p.remarks[:0]
 }

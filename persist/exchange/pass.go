@@ -30,8 +30,8 @@ type pass struct {
 type file struct {
 	*Stream
 	Opening
-	line    int  // lines delivered
-	noticed bool // a skipped line has had its notice
+	line    int      // lines delivered
+	remarks []string // those that have been made
 }
 
 // A worker is one goroutine's block on its way through a pass.
@@ -138,9 +138,11 @@ func (w *worker) deliver() error {
 	if w.probe {
 		return nil
 	}
-	if w.part.Skipped != 0 && !f.noticed {
-		f.noticed = true
-		w.request.Notice("%s: skipped %s, first at line %d; 'keep-blank-rows #t keeps them", f.Name, w.part.SkippedWhat, f.line+w.part.Skipped)
+	for _, r := range w.part.remarks {
+		if !slices.Contains(f.remarks, r.format) {
+			f.remarks = append(f.remarks, r.format)
+			w.request.Notice("%s: "+r.format, f.Name, f.line+r.line)
+		}
 	}
 	f.line += w.lines
 	w.request.Progress(min(w.done.Load(), w.size-1), w.size)

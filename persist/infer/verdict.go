@@ -101,7 +101,9 @@ var (
 			`(?:-|%|\p{Sc}|[ \x{a0}][\pL°/]{1,4})|[-０-９．，]{2,}|-?\d+\.\d{15,}|-?\d{13,}\.\d+)$`)
 	})
 	unreadDate = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:\d\d?/\d\d?/\d\d|\d\d[-.]\d\d[-.]\d\d|\d\d?[- ]\pL{3}[- ]\d\d|\d{4}-\d\d-\d\d|\d\d?[-./]\d\d?[-./]\d{4})(?:[ T]\d\d?:\d\d.*)?$`)
+		const month = `(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\pL*`
+		return regexp.MustCompile(`^(?:\d\d?/\d\d?/\d\d|\d\d[-.]\d\d[-.]\d\d|\d{4}[-/]\d\d[-/]\d\d|\d\d?[-./]\d\d?[-./]\d{4}|` +
+			`\d\d?[- ]` + month + `[- ]\d{2,4}|` + month + ` \d\d?,? \d{4})(?:[ T]\d\d?:\d\d.*)?$`)
 	})
 )
 
