@@ -76,15 +76,7 @@ func Write(ctx context.Context, db *shard.DB, f func(tx *shard.Txn) error) error
 		defer l.Unlock()
 		return inSavepoint(l.tx, f)
 	}
-	tx, err := db.Begin(ctx)
-	if err != nil {
-		return err
-	}
-	defer tx.Rollback()
-	if err := f(tx); err != nil {
-		return err
-	}
-	return tx.Commit()
+	return db.Transact(ctx, f)
 }
 
 func inSavepoint(tx *shard.Txn, f func(tx *shard.Txn) error) error {

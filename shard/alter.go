@@ -8,7 +8,7 @@ import (
 
 // CreateTable adds an empty table and returns it.
 func (tx *Txn) CreateTable(name Name, columns []ColumnDef) (*Table, error) {
-	if _, err := tx.apply(&Change{Kind: CreateTable, Table: name, Defs: columns}); err != nil {
+	if _, err := tx.apply(tx.snapshot.Table(name), &Change{Kind: CreateTable, Table: name, Defs: columns}); err != nil {
 		return nil, err
 	}
 	return tx.snapshot.Table(name), nil

@@ -115,17 +115,10 @@ func (c *Column) Get(row int) Cell {
 	if c.nils.Has(row) {
 		return Cell{}
 	}
-	slot := row
-	switch c.layout {
-	case Dense:
-	case Constant:
-		slot = 0
-	case Sequence:
-		start, step := c.sequence()
-		return Cell{Type: c.typ, Int: c.base + start + step*int64(row)}
-	case Runs, Sparse:
-		slot = findMark(c.marks, row)
+	if c.typ.UsesInts() {
+		return Cell{Type: c.typ, Int: c.intAt(row)}
 	}
+	slot := c.slotOf(row)
 	switch {
 	case c.coding != Plain:
 		return c.Value(c.codes.At(slot))
@@ -133,6 +126,34 @@ func (c *Column) Get(row int) Cell {
 		return Cell{Type: c.typ, Str: c.text.at(slot)}
 	}
 	return c.values.Get(slot)
+}
+
+// slotOf returns the slot of a row that is not nil, outside a Sequence.
+func (c *Column) slotOf(row int) int {
+	switch c.layout {
+	case Dense:
+		return row
+	case Constant:
+		return 0
+	default:
+		return findMark(c.marks, row)
+	}
+}
+
+// intAt returns the value of a row that is not nil, if the type uses integers.
+func (c *Column) intAt(row int) int64 {
+	if c.layout == Sequence {
+		start, step := c.sequence()
+		return c.base + start + step*int64(row)
+	}
+	switch slot := c.slotOf(row); c.coding {
+	case Plain:
+		return c.values.Ints[slot]
+	case Dictionary:
+		return c.dict.Ints[c.codes.At(slot)]
+	default:
+		return c.base + int64(c.codes.At(slot))
+	}
 }
 
 // Bytes returns about how much memory the column takes.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 	"sync/atomic"
 )
 
@@ -76,20 +77,48 @@ func (db *DB) Closed() bool { return db.closed.Load() }
 // Begin waits for the writer's turn, or until ctx ends. The caller must end the
 // transaction with Commit or Rollback.
 func (db *DB) Begin(ctx context.Context) (*Txn, error) {
+	if err := db.takeTurn(ctx); err != nil {
+		return nil, err
+	}
+	return &Txn{db: db, ctx: ctx, snapshot: db.head}, nil
+}
+
+var spareTxns = sync.Pool{New: func() any { return new(Txn) }}
+
+// Transact runs f in a transaction, and commits it unless f fails or panics.
+// Nobody may use the transaction afterwards.
+func (db *DB) Transact(ctx context.Context, f func(tx *Txn) error) error {
+	if err := db.takeTurn(ctx); err != nil {
+		return err
+	}
+	tx := spareTxns.Get().(*Txn)
+	*tx = Txn{db: db, ctx: ctx, snapshot: db.head}
+	defer func() {
+		tx.Rollback()
+		*tx = Txn{ended: true}
+		spareTxns.Put(tx)
+	}()
+	if err := f(tx); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+func (db *DB) takeTurn(ctx context.Context) error {
 	select {
 	case db.turn <- struct{}{}:
 	default:
 		select {
 		case db.turn <- struct{}{}:
 		case <-ctx.Done():
-			return nil, context.Cause(ctx)
+			return context.Cause(ctx)
 		}
 	}
 	if db.Closed() {
 		<-db.turn
-		return nil, ErrClosed
+		return ErrClosed
 	}
-	return &Txn{db: db, ctx: ctx, snapshot: db.head}, nil
+	return nil
 }
 
 // publish shows s to readers, unless they already see a later commit.
@@ -114,6 +143,9 @@ func (s *Snapshot) Version() uint64 { return s.version }
 
 // Table returns the table with the given name, or nil.
 func (s *Snapshot) Table(name Name) *Table {
+	if t := s.tables.last; t != nil && t.def.name == name {
+		return t
+	}
 	if i, ok := s.places[name]; ok {
 		return s.tables.at(i)
 	}
@@ -132,25 +164,38 @@ func (s *Snapshot) Tables() []*Table {
 	return tables
 }
 
-// with returns the snapshot that has t as well as, or in place of, s's tables.
+// current returns the snapshot's version of a table, or nil.
+func (s *Snapshot) current(t *Table) *Table {
+	if t.place < s.tables.len() && s.tables.at(t.place).def == t.def {
+		return s.tables.at(t.place)
+	}
+	if other := s.Table(t.Name()); other != nil && other.def.id == t.def.id {
+		return other
+	}
+	return nil
+}
+
+// with returns the snapshot that has t, a new table or a new version, in its place.
 func (s *Snapshot) with(t *Table) *Snapshot {
 	next := &Snapshot{version: t.version, places: s.places, tables: s.tables}
-	if i, ok := s.places[t.Name()]; ok {
-		next.tables.set(i, t)
+	if t.place < s.tables.len() {
+		next.tables.set(t.place, t)
 		return next
 	}
-	n := s.tables.len()
-	next.places = make(map[Name]int, n+1)
+	next.places = make(map[Name]int, t.place+1)
 	maps.Copy(next.places, s.places)
-	next.places[t.Name()] = n
-	next.tables.splice(n, n, t)
+	next.places[t.Name()] = t.place
+	next.tables.splice(t.place, t.place, t)
 	return next
 }
 
+// snapshotOf takes over the slice.
 func snapshotOf(version uint64, tables []*Table) *Snapshot {
-	s := &Snapshot{version: version, places: make(map[Name]int, len(tables)), tables: listOf(tables)}
+	s := &Snapshot{version: version, places: make(map[Name]int, len(tables))}
 	for i, t := range tables {
-		s.places[t.Name()] = i
+		moved := *t
+		s.places[t.Name()], moved.place, tables[i] = i, i, &moved
 	}
+	s.tables = listOf(tables)
 	return s
 }

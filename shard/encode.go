@@ -34,6 +34,12 @@ type encoder struct {
 
 var encoders = sync.Pool{New: func() any { return new(encoder) }}
 
+// release returns e to the pool, where it must keep no text alive.
+func (e *encoder) release() {
+	e.strings = nil
+	encoders.Put(e)
+}
+
 // Encode returns v, of at most MaxRows values, in the lossless encoding that
 // suits it best. The column shares no memory with v, not even the bytes of its
 // strings.
@@ -43,7 +49,7 @@ func Encode(v Vector) *Column {
 		return nilColumn(v.Type, c.rows)
 	}
 	e := encoders.Get().(*encoder)
-	defer encoders.Put(e)
+	defer e.release()
 	switch {
 	case v.Type == Float:
 		e.encodeFloats(c, fillNils(v.Floats, c.nils, &e.floats))

@@ -55,15 +55,7 @@ func (f *fixture) table() *Table { return f.db.Snapshot().Table(tableName) }
 
 // try runs one transaction.
 func (f *fixture) try(body func(tx *Txn, t *Table) error) error {
-	tx, err := f.db.Begin(context.Background())
-	if err != nil {
-		return err
-	}
-	defer tx.Rollback()
-	if err := body(tx, tx.Snapshot().Table(tableName)); err != nil {
-		return err
-	}
-	return tx.Commit()
+	return f.db.Transact(context.Background(), func(tx *Txn) error { return body(tx, tx.Snapshot().Table(tableName)) })
 }
 
 func (f *fixture) write(body func(tx *Txn, t *Table) error) { f.must(f.try(body)) }

@@ -69,7 +69,7 @@ func shardsOf(images []ShardImage) ([]*Shard, error) {
 		}
 		s := &Shard{rows: image.Rows, first: image.FirstOrdinal, ordinals: image.Ordinals, deleted: image.Deleted.fitted(image.Rows)}
 		s.dead = s.deleted.Count()
-		if o := s.ordinals; o != nil && (o.typ != Int || o.rows != s.rows || o.Get(0) != IntCell(s.first)) {
+		if o := s.ordinals; o != nil && (o.typ != Int || o.rows != s.rows || o.nils != nil || o.Get(0) != IntCell(s.first)) {
 			return nil, errors.New("a shard's ordinals do not match its rows")
 		}
 		for _, source := range image.Columns {

@@ -86,8 +86,8 @@ func (x *indexedShard) looseRows(depth int, visit func(row int)) {
 		live(row)
 	}
 	for _, p := range x.parts[:depth] {
-		for r := p.recent; r != nil; r = r.older {
-			live(int(r.row))
+		for place := range p.logged {
+			live(int(p.log.rows[place]))
 		}
 		if p.patches != nil {
 			for _, row := range p.patches.rows {

@@ -66,7 +66,7 @@ func (s *Shard) pieces(rows int) ([]*Shard, error) {
 	values := make([]Vector, len(s.parts))
 	for i := range values {
 		var err error
-		if values[i], err = liveValues([]*Shard{s}, i); err != nil {
+		if values[i], err = liveValues([]*Shard{s}, i, new(Scratch)); err != nil {
 			return nil, err
 		}
 	}
@@ -115,10 +115,7 @@ func (tx *Txn) appendShards(t *Table, images []ShardImage) error {
 	if err := t.seal(); err != nil {
 		return err
 	}
-	total, done := 0, 0
-	for _, s := range shards {
-		total += s.rows
-	}
+	total, done := liveIn(shards), 0
 	if t.def.key == nil && !slices.ContainsFunc(t.def.columns, func(c ColumnDef) bool { return c.NotNull }) {
 		t.addShards(shards)
 		return nil

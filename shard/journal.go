@@ -69,7 +69,7 @@ func (db *DB) Replay(changes []Change) error {
 			return fmt.Errorf("a change of version %d follows version %d", c.Version, tx.snapshot.version)
 		}
 		db.clock = c.Version - 1
-		if _, err := tx.apply(c); err != nil {
+		if _, err := tx.apply(tx.snapshot.Table(c.Table), c); err != nil {
 			return err
 		}
 	}

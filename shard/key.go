@@ -1,6 +1,7 @@
 package shard
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sort"
@@ -27,7 +28,13 @@ func (s *Shard) cells(columns []int, row int, out []Cell) []Cell {
 // compareKey compares the row's values in the given columns, which are ready, with key.
 func (s *Shard) compareKey(columns []int, row int, key []Cell) int {
 	for i, column := range columns {
-		if order := s.parts[column].get(row).Compare(key[i]); order != 0 {
+		var order int
+		if p := s.parts[column]; key[i].Type == Int && !p.patched() && !p.source.isNil(row) {
+			order = cmp.Compare(p.source.intAt(row), key[i].Int)
+		} else {
+			order = p.get(row).Compare(key[i])
+		}
+		if order != 0 {
 			return order
 		}
 	}

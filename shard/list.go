@@ -8,34 +8,40 @@ import (
 const chunkSize = 16
 
 // A list is an immutable sequence in which replacing an element copies one
-// chunk and the list of chunks, so that a write to a large table stays cheap.
+// chunk and the list of chunks, and replacing the last copies nothing, so that
+// a write to a large table stays cheap.
 type list[T any] struct {
-	full []*[chunkSize]T
-	last []T
+	chunks []*[chunkSize]T
+	last   T
+	length int
 }
 
 func listOf[T any](items []T) list[T] {
-	var l list[T]
-	for ; len(items) > chunkSize; items = items[chunkSize:] {
-		chunk := [chunkSize]T(items)
-		l.full = append(l.full, &chunk)
+	l := list[T]{length: len(items)}
+	if l.length == 0 {
+		return l
 	}
-	l.last = slices.Clone(items)
+	l.last = items[l.length-1]
+	for some := range slices.Chunk(items[:l.length-1], chunkSize) {
+		chunk := new([chunkSize]T)
+		copy(chunk[:], some)
+		l.chunks = append(l.chunks, chunk)
+	}
 	return l
 }
 
-func (l *list[T]) len() int { return len(l.full)*chunkSize + len(l.last) }
+func (l *list[T]) len() int { return l.length }
 
 func (l *list[T]) at(i int) T {
-	if i/chunkSize < len(l.full) {
-		return l.full[i/chunkSize][i%chunkSize]
+	if i == l.length-1 {
+		return l.last
 	}
-	return l.last[i%chunkSize]
+	return l.chunks[uint(i)/chunkSize][uint(i)%chunkSize]
 }
 
 func (l *list[T]) all() iter.Seq2[int, T] {
 	return func(yield func(int, T) bool) {
-		for i := range l.len() {
+		for i := range l.length {
 			if !yield(i, l.at(i)) {
 				return
 			}
@@ -45,20 +51,19 @@ func (l *list[T]) all() iter.Seq2[int, T] {
 
 // set replaces element i, without touching what copies of l can see.
 func (l *list[T]) set(i int, item T) {
-	if i/chunkSize >= len(l.full) {
-		l.last = cloneExact(l.last)
-		l.last[i%chunkSize] = item
+	if i == l.length-1 {
+		l.last = item
 		return
 	}
-	chunk := *l.full[i/chunkSize]
+	chunk := *l.chunks[i/chunkSize]
 	chunk[i%chunkSize] = item
-	l.full = cloneExact(l.full)
-	l.full[i/chunkSize] = &chunk
+	l.chunks = cloneExact(l.chunks)
+	l.chunks[i/chunkSize] = &chunk
 }
 
 // splice replaces elements from to to-1, without touching what copies of l can see.
 func (l *list[T]) splice(from, to int, items ...T) {
-	flat := make([]T, 0, l.len()+len(items))
+	flat := make([]T, 0, l.length+len(items))
 	for _, item := range l.all() {
 		flat = append(flat, item)
 	}

@@ -272,10 +272,10 @@ func (h *history) scan(depth int) {
 	if depth == 0 && h.r.IntN(3) == 0 {
 		h.statement(depth + 1)
 	}
-	// Many single writes make chains of patches; a few large ones make sets.
+	// Many single writes fill logs of patches; a few large ones make sets.
 	writes, share := 1+h.r.IntN(3), []float64{0.02, 0.3, 0.9}[h.r.IntN(3)]
 	if h.r.IntN(3) == 0 {
-		writes, share = h.r.IntN(60), 0
+		writes, share = h.r.IntN([]int{60, 60, 60, 1500}[h.r.IntN(4)]), 0
 	}
 	for ; writes > 0 && t.Len() > 0; writes-- {
 		chosen, first := h.r.IntN(t.NumShards()), 0
@@ -292,14 +292,14 @@ func (h *history) scan(depth int) {
 				places = append(places, slices.IndexFunc(h.model.rows, func(r modelRow) bool { return r.id == old.rows[first+i].id }))
 			}
 		}
-		h.write(t, s, rows, places)
+		h.write(t, s, rows, places, writes < 60 && h.r.IntN(4) == 0)
 	}
 }
 
-func (h *history) write(t *Table, s *Shard, rows []uint16, places []int) {
+func (h *history) write(t *Table, s *Shard, rows []uint16, places []int, deletes bool) {
 	var count int
 	var err error
-	if h.r.IntN(4) == 0 {
+	if deletes {
 		count, err = h.tx.Delete(t, s, rows)
 		for _, place := range slices.Backward(places) {
 			if place >= 0 {

@@ -99,7 +99,7 @@ func sortRows(rows []uint16, c *Column, descending bool) {
 		rows = present
 	}
 	e := encoders.Get().(*encoder)
-	defer encoders.Put(e)
+	defer e.release()
 	keys := room(&e.filled, c.rows)
 	switch {
 	case len(rows) < 2:

@@ -1,12 +1,6 @@
 package shard
 
-import (
-	"slices"
-	"sync/atomic"
-)
-
-// maxRecent is how many single updates are chained before they are sorted in.
-const maxRecent = 24
+import "sync/atomic"
 
 // A part is one column of one version of a shard: a source, the rows that have
 // changed since, and on top of them the latest single updates. It is immutable
@@ -14,7 +8,8 @@ const maxRecent = 24
 type part struct {
 	source  *Source
 	patches *patchSet
-	recent  *patch
+	log     *patchLog
+	logged  int    // how many entries of the log this version has
 	bounds  *Stats // of the patched values; nil if there are none
 	folded  atomic.Pointer[Source]
 }
@@ -25,35 +20,21 @@ type patchSet struct {
 	values Vector
 }
 
-// A patch is one new value in a chain, newest first.
-type patch struct {
-	older *patch
-	value Cell
-	// filter has bit row%64 set for each row from here to the end of the chain.
-	filter uint64
-	row    uint16
-	length uint16
-}
-
 func (p *part) patched() bool { return p.bounds != nil }
 
 // pending returns at least the number of patched rows.
 func (p *part) pending() int {
-	n := 0
-	if p.patches != nil {
-		n = len(p.patches.rows)
+	if p.patches == nil {
+		return p.logged
 	}
-	if p.recent != nil {
-		n += int(p.recent.length)
-	}
-	return n
+	return p.logged + len(p.patches.rows)
 }
 
 // patchOf returns the row's new value, if it has one.
 func (p *part) patchOf(row int) (Cell, bool) {
-	for r := p.recent; r != nil && r.filter>>(row%64)&1 != 0; r = r.older {
-		if int(r.row) == row {
-			return r.value, true
+	if p.log != nil {
+		if place := p.log.find(row, p.logged); place >= 0 {
+			return p.log.values.get(place), true
 		}
 	}
 	if set := p.patches; set != nil {
@@ -86,13 +67,12 @@ func (p *part) settled() *part {
 func (p *part) updated(size int, rows []uint16, values *Vector) (*part, error) {
 	p = p.settled()
 	next := &part{source: p.source, bounds: p.bounds.including(values)}
-	if len(rows) == 1 && (p.recent == nil || p.recent.length < maxRecent) {
-		next.patches = p.patches
-		next.recent = &patch{older: p.recent, value: values.Get(0), filter: 1 << (rows[0] % 64), row: rows[0], length: 1}
-		if p.recent != nil {
-			next.recent.filter |= p.recent.filter
-			next.recent.length += p.recent.length
+	// A log is of no more use when it is full, or goes on with entries that were rolled back.
+	if len(rows) == 1 && (p.log == nil || p.log.values.used == p.logged && p.logged < logSize) {
+		if next.patches, next.log, next.logged = p.patches, p.log, p.logged+1; next.log == nil {
+			next.log = &patchLog{values: newTailBuffer(values.Type, logSize)}
 		}
+		next.log.add(rows[0], values)
 		return next, nil
 	}
 	next.patches = p.allPatches().overlaid(&patchSet{rows, *values})
@@ -105,23 +85,12 @@ func (p *part) updated(size int, rows []uint16, values *Vector) (*part, error) {
 	return &part{source: next.fold(size)}, nil
 }
 
-// allPatches returns the patches with the recent ones sorted in, or nil.
+// allPatches returns the patches with those of the log sorted in, or nil.
 func (p *part) allPatches() *patchSet {
-	if p.recent == nil {
+	if p.log == nil {
 		return p.patches
 	}
-	chain := make([]*patch, 0, maxRecent)
-	for r := p.recent; r != nil; r = r.older {
-		chain = append(chain, r)
-	}
-	slices.SortStableFunc(chain, func(a, b *patch) int { return int(a.row) - int(b.row) })
-	chain = slices.CompactFunc(chain, func(a, b *patch) bool { return a.row == b.row })
-	set := &patchSet{rows: make([]uint16, len(chain)), values: Vector{Type: p.source.typ}}
-	set.values.Grow(len(chain))
-	for i, r := range chain {
-		set.rows[i] = r.row
-		set.values.Append(r.value)
-	}
+	set := p.log.sorted(p.logged)
 	if p.patches == nil {
 		return set
 	}
@@ -134,25 +103,45 @@ func (set *patchSet) overlaid(newer *patchSet) *patchSet {
 	if set == nil {
 		return &patchSet{cloneExact(newer.rows), newer.values.Clone()}
 	}
-	n := len(set.rows) + len(newer.rows)
-	out := &patchSet{rows: make([]uint16, 0, n), values: Vector{Type: newer.values.Type}}
-	out.values.Grow(n)
-	take := func(src *patchSet, from, to int) {
-		if from < to {
-			out.rows = append(out.rows, src.rows[from:to]...)
-			out.values.AppendRange(&src.values, from, to)
-		}
-	}
-	done := 0
+	// Each patch comes from a place in set or, counting on from there, in newer.
+	places := make([]int32, 0, len(set.rows)+len(newer.rows))
+	old := 0
 	for i, row := range newer.rows {
-		place := seekMark(set.rows, done, row)
-		take(set, done, place)
-		out.rows = append(out.rows, row)
-		out.values.Append(newer.values.Get(i))
-		if done = place; done < len(set.rows) && set.rows[done] == row {
-			done++
+		for ; old < len(set.rows) && set.rows[old] <= row; old++ {
+			if set.rows[old] < row {
+				places = append(places, int32(old))
+			}
+		}
+		places = append(places, int32(len(set.rows)+i))
+	}
+	for ; old < len(set.rows); old++ {
+		places = append(places, int32(old))
+	}
+	a, b := &set.values, &newer.values
+	out := &patchSet{interleave(set.rows, newer.rows, places), Vector{
+		Type: a.Type, Ints: interleave(a.Ints, b.Ints, places),
+		Floats: interleave(a.Floats, b.Floats, places), Strings: interleave(a.Strings, b.Strings, places),
+	}}
+	for i := 0; (a.Nils != nil || b.Nils != nil) && i < len(places); i++ {
+		if place := int(places[i]); place < len(set.rows) && a.Nils.Has(place) || b.Nils.Has(place-len(set.rows)) {
+			out.values.Nils.Set(i)
 		}
 	}
-	take(set, done, len(set.rows))
+	return out
+}
+
+// interleave returns the elements at the given places of a followed by b.
+func interleave[T any](a, b []T, places []int32) []T {
+	if len(a) == 0 {
+		return nil
+	}
+	out := make([]T, len(places))
+	for i, place := range places {
+		if int(place) < len(a) {
+			out[i] = a[place]
+		} else {
+			out[i] = b[int(place)-len(a)]
+		}
+	}
 	return out
 }

@@ -20,7 +20,7 @@ func newPresence(c *Column) presence {
 	}
 	p := presence{maphash.MakeSeed(), make([]uint64, values/8+1)}
 	e := encoders.Get().(*encoder)
-	defer encoders.Put(e)
+	defer e.release()
 	v := c.dict
 	if c.coding != Dictionary {
 		v = c.Decode(0, c.rows, &e.Scratch)
@@ -29,7 +29,6 @@ func newPresence(c *Column) presence {
 		word, mask := p.place(v.Get(i))
 		*word |= mask
 	}
-	clear(e.strings)
 	return p
 }
 

@@ -2,7 +2,6 @@ package shard
 
 import (
 	"runtime"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -42,32 +41,47 @@ func EncodeShards(values []Vector, rows int) []*Shard {
 
 func (t *Table) tailRows() int { return min(t.def.shardRows, maxTailRows) }
 
-// liveValues returns one column's values in the live rows of the shards.
-func liveValues(shards []*Shard, column int) (Vector, error) {
-	out := Vector{Type: shards[0].parts[column].source.typ}
+func liveIn(shards []*Shard) int {
 	total := 0
 	for _, s := range shards {
 		total += s.Live()
 	}
-	out.Grow(total)
-	var scratch Scratch
+	return total
+}
+
+// liveValues returns one column's values in the live rows of the shards, in room.
+func liveValues(shards []*Shard, column int, room *Scratch) (Vector, error) {
+	out := room.vector(shards[0].parts[column].source.typ, liveIn(shards))
+	out.Reset()
+	e := encoders.Get().(*encoder)
+	defer e.release()
 	for _, s := range shards {
-		v, err := s.Gather(column, s.liveRows(), &scratch)
-		if err != nil {
+		p := s.parts[column]
+		if err := p.source.ready(); err != nil {
 			return Vector{}, err
 		}
-		out.AppendRange(&v, 0, v.Len())
+		v := p.source.view(s.rows).Decode(0, s.rows, &e.Scratch)
+		if p.patched() {
+			v = p.vector(s.rows)
+		}
+		from := 0
+		for row := range s.deleted.All() {
+			out.AppendRange(&v, from, row)
+			from = row + 1
+		}
+		out.AppendRange(&v, from, s.rows)
 	}
 	return out, nil
 }
 
-// liveOrdinals returns the ordinals of the live rows of the shards.
-func liveOrdinals(shards []*Shard) []int64 {
-	var ordinals []int64
+// liveOrdinals returns the ordinals of the live rows of the shards, in room.
+func liveOrdinals(shards []*Shard, room *Scratch) []int64 {
+	ordinals := room.vector(Int, liveIn(shards)).Ints[:0]
 	for _, s := range shards {
-		ordinals = slices.Grow(ordinals, s.Live())
-		for _, row := range s.liveRows() {
-			ordinals = append(ordinals, s.Ordinal(int(row)))
+		for row := range s.rows {
+			if !s.deleted.Has(row) {
+				ordinals = append(ordinals, s.Ordinal(row))
+			}
 		}
 	}
 	return ordinals
@@ -80,13 +94,15 @@ func (t *Table) rebuild(from, to int) error {
 	for i := from; i < to; i++ {
 		old = append(old, t.Shard(i))
 	}
-	ordinals := liveOrdinals(old)
+	e := encoders.Get().(*encoder)
+	defer e.release()
+	ordinals := liveOrdinals(old, &e.Scratch)
 	s := &Shard{parts: make([]*part, len(t.def.columns)), rows: len(ordinals), first: ordinals[0]}
 	if ordinals[s.rows-1] != s.first+int64(s.rows-1) {
 		s.ordinals = Encode(Vector{Type: Int, Ints: ordinals})
 	}
 	for i := range s.parts {
-		v, err := liveValues(old, i)
+		v, err := liveValues(old, i, &e.Scratch)
 		if err != nil {
 			return err
 		}

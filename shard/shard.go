@@ -97,12 +97,17 @@ func (s *Shard) Gather(column int, rows []uint16, scratch *Scratch) (Vector, err
 		return v, nil
 	}
 	v := p.source.view(s.rows).Gather(rows, scratch)
-	if set := p.allPatches(); set != nil {
+	if set := p.patches; set != nil {
 		place := 0
 		for i, row := range rows {
 			if place = seekMark(set.rows, place, row); place < len(set.rows) && set.rows[place] == row {
 				scratch.put(&v, i, set.values.Get(place))
 			}
+		}
+	}
+	for i := 0; p.log != nil && i < len(rows); i++ {
+		if place := p.log.find(int(rows[i]), p.logged); place >= 0 {
+			scratch.put(&v, i, p.log.values.get(place))
 		}
 	}
 	return v, nil
@@ -118,14 +123,14 @@ func (s *Shard) Ordinal(row int) int64 {
 	if s.ordinals == nil {
 		return s.first + int64(row)
 	}
-	return s.ordinals.Get(row).Int
+	return s.ordinals.intAt(row)
 }
 
 // rowOf returns the row that has an ordinal of at least s.first, unless it is gone.
 func (s *Shard) rowOf(ordinal int64) (int, bool) {
 	row := int(min(ordinal-s.first, int64(s.rows)))
 	if s.ordinals != nil {
-		row = sort.Search(row, func(i int) bool { return s.ordinals.Get(i).Int >= ordinal })
+		row = sort.Search(row, func(i int) bool { return s.ordinals.intAt(i) >= ordinal })
 	}
 	return row, row < s.rows && s.Ordinal(row) == ordinal && !s.deleted.Has(row)
 }

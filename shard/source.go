@@ -87,6 +87,20 @@ func (s *Source) get(row int) Cell {
 	return s.column.Load().Get(row)
 }
 
+func (s *Source) isNil(row int) bool {
+	if s.tail != nil {
+		return s.tail.isNil(row)
+	}
+	return s.column.Load().nils.Has(row)
+}
+
+func (s *Source) intAt(row int) int64 {
+	if s.tail != nil {
+		return s.tail.values.Ints[row]
+	}
+	return s.column.Load().intAt(row)
+}
+
 // view returns the first rows values, which outside a tail are all of them.
 func (s *Source) view(rows int) *Column {
 	c := s.column.Load()

@@ -47,6 +47,7 @@ type definition struct {
 type Table struct {
 	def     *definition
 	version uint64
+	place   int // in its snapshot
 	shards  list[*Shard]
 	live    int
 	next    int64 // the next row's ordinal
@@ -158,10 +159,15 @@ func (t *Table) Key() []int { return t.def.key }
 // Lookup returns the place of the column that has exactly this name, or else
 // of the only one that has it in another letter case.
 func (t *Table) Lookup(name string) (int, bool) {
+	columns, place, matches := t.def.columns, 0, 0
+	for i := range min(len(columns), 12) { // comparing a few names beats hashing one
+		if columns[i].Name == name {
+			return i, true
+		}
+	}
 	if place, ok := t.def.places[name]; ok {
 		return place, true
 	}
-	columns, place, matches := t.def.columns, 0, 0
 	for i := range columns {
 		if strings.EqualFold(columns[i].Name, name) {
 			place, matches = i, matches+1

@@ -20,10 +20,15 @@ type measuredPrefix struct {
 
 // newTail returns a source with the given capacity that starts with v.
 func newTail(v *Vector, capacity int) *Source {
-	b := &tailBuffer{values: Vector{Type: v.Type}, nils: make([]atomic.Uint64, Words(capacity))}
-	b.values.resize(capacity)
+	b := newTailBuffer(v.Type, capacity)
 	b.append(v, 0, v.Len())
 	return &Source{typ: v.Type, tail: b}
+}
+
+func newTailBuffer(t Type, capacity int) *tailBuffer {
+	b := &tailBuffer{values: Vector{Type: t}, nils: make([]atomic.Uint64, Words(capacity))}
+	b.values.resize(capacity)
+	return b
 }
 
 // append adds values from to to-1 of v, or as many nils if v is nil.
@@ -49,8 +54,13 @@ func (b *tailBuffer) append(v *Vector, from, to int) {
 	b.used += to - from
 }
 
+// extends reports whether a version that sees some rows can append up to need in place.
+func (b *tailBuffer) extends(rows, need int) bool { return b.used == rows && need <= b.values.Len() }
+
+func (b *tailBuffer) isNil(row int) bool { return b.nils[uint(row)/64].Load()>>(uint(row)%64)&1 != 0 }
+
 func (b *tailBuffer) get(row int) Cell {
-	if b.nils[row/64].Load()>>(row%64)&1 != 0 {
+	if b.isNil(row) {
 		return Cell{}
 	}
 	return b.values.Get(row)
@@ -99,11 +109,11 @@ func (s *Shard) appended(values []*Vector, from, to, limit int) *Shard {
 	next.rows += to - from
 	shared := true
 	for i, p := range s.parts {
-		if q := p.extensible(s.rows, next.rows, limit); q != p {
+		if p.patched() || !p.source.tail.extends(s.rows, next.rows) {
 			if shared {
 				next.parts, shared = cloneExact(s.parts), false
 			}
-			next.parts[i] = q
+			next.parts[i] = p.extensible(s.rows, next.rows, limit)
 		}
 		next.parts[i].source.tail.append(values[i], from, to)
 	}
@@ -114,14 +124,14 @@ func (s *Shard) appended(values []*Vector, from, to, limit int) *Shard {
 // filled up to need rows.
 func (p *part) extensible(rows, need, limit int) *part {
 	p = p.settled()
-	if b := p.source.tail; b.used == rows && need <= b.values.Len() {
-		if !p.patched() {
-			return p
-		}
-		// What p folds to has too few rows for the next version.
-		return &part{source: p.source, patches: p.patches, recent: p.recent, bounds: p.bounds}
+	if p.source.tail.extends(rows, need) {
+		// A new part, since what p folds to has too few rows for the next version.
+		return &part{source: p.source, patches: p.patches, log: p.log, logged: p.logged, bounds: p.bounds}
 	}
 	// The buffer is full, or rows that were rolled back lie behind ours.
-	v := p.vector(rows)
-	return &part{source: newTail(&v, min(max(2*need, 16), limit))}
+	v := p.source.tail.prefix(rows)
+	if p.patched() {
+		v = p.vector(rows)
+	}
+	return &part{source: newTail(&v, min(max(4*need, 16), limit))}
 }

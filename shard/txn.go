@@ -25,7 +25,7 @@ type Txn struct {
 // A doubt is a row that an update left with a repeated key or a forbidden nil,
 // which the rest of the statement may still put right.
 type doubt struct {
-	def     *definition
+	table   *Table
 	ordinal int64
 }
 
@@ -41,9 +41,9 @@ func (tx *Txn) Current(t *Table) (*Table, error) {
 	if tx.ended {
 		return nil, errEnded
 	}
-	current := tx.snapshot.Table(t.Name())
+	current := tx.snapshot.current(t)
 	switch {
-	case current == nil || current.def.id != t.def.id:
+	case current == nil:
 		return nil, fmt.Errorf("table %s was dropped while it was in use", t.Name())
 	case current.def.drops != t.def.drops:
 		return nil, fmt.Errorf("a column of %s was dropped while the table was in use", t.Name())
@@ -71,7 +71,7 @@ func (tx *Txn) RollbackTo(sp Savepoint) {
 // left a repeated key or a forbidden nil, it is undone and an error says so.
 func (tx *Txn) Release(sp Savepoint) error {
 	for _, d := range tx.doubts[sp.doubts:] {
-		if t := tx.snapshot.Table(d.def.name); t != nil && t.def.id == d.def.id {
+		if t := tx.snapshot.current(d.table); t != nil {
 			if err := t.checkRow(d.ordinal); err != nil {
 				tx.RollbackTo(sp)
 				return err
@@ -160,21 +160,21 @@ func (tx *Txn) Rollback() {
 
 // write applies a change to the table of which t is a version.
 func (tx *Txn) write(t *Table, c *Change) (int, error) {
-	if _, err := tx.Current(t); err != nil {
+	t, err := tx.Current(t)
+	if err != nil {
 		return 0, err
 	}
 	c.Table = t.Name()
-	return tx.apply(c)
+	return tx.apply(t, c)
 }
 
-// apply is the one way in which tables change. It returns the number of rows
-// that the change found to update or delete.
-func (tx *Txn) apply(c *Change) (rows int, err error) {
+// apply is the one way in which tables change. old is the table that has the
+// change's name, or nil. It returns how many rows it found to update or delete.
+func (tx *Txn) apply(old *Table, c *Change) (rows int, err error) {
 	if tx.ended {
 		return 0, errEnded
 	}
-	version, t := tx.db.clock+1, new(Table)
-	old := tx.snapshot.Table(c.Table)
+	version, t := tx.db.clock+1, &Table{place: tx.snapshot.tables.len()}
 	switch {
 	case old == nil && c.Kind != CreateTable:
 		return 0, fmt.Errorf("there is no table %s", c.Table)

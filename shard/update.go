@@ -48,7 +48,7 @@ func (tx *Txn) update(t *Table, ordinals []int64, columns []int, values []Vector
 		if t.def.columns[column].required() {
 			for place := range values[i].Nils.All() {
 				if place < len(ordinals) {
-					tx.doubts = append(tx.doubts, doubt{t.def, ordinals[place]})
+					tx.doubts = append(tx.doubts, doubt{t, ordinals[place]})
 				}
 			}
 		}
@@ -59,7 +59,7 @@ func (tx *Txn) update(t *Table, ordinals []int64, columns []int, values []Vector
 			return 0, err
 		}
 		if repeated {
-			tx.doubts = append(tx.doubts, doubt{t.def, ordinals[i]})
+			tx.doubts = append(tx.doubts, doubt{t, ordinals[i]})
 		}
 	}
 	return count, nil

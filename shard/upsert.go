@@ -143,7 +143,7 @@ func (tx *Txn) updateMatches(t *Table, matches []match, columns []int, values []
 	if values[0].Len() > 1 || len(places) > 1 {
 		c.Values = pickAll(c.Values, places)
 	}
-	_, err := tx.apply(&c)
+	_, err := tx.apply(t, &c)
 	return err
 }
 
