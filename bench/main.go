@@ -19,11 +19,14 @@ import (
 	"github.com/memlisp/memlisp/bench/loading"
 	"github.com/memlisp/memlisp/bench/measure"
 	"github.com/memlisp/memlisp/bench/rows"
+	"github.com/memlisp/memlisp/bench/scans"
 	"github.com/memlisp/memlisp/bench/storage"
 )
 
 var families = []measure.Family{
 	// in the order of docs/performance.md
+	scans.Family,
+	scans.Others,
 	rows.Family,
 	loading.Family,
 	storage.Family,

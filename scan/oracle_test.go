@@ -21,9 +21,10 @@ var environment = sync.OnceValue(func() *lisp.Environment {
 
 // A model is a table as plain rows, and the scans as the manual words them.
 type model struct {
-	table *shard.Table
-	rows  []modelRow
-	scale float64 // of the greatest number that a map gave
+	table   *shard.Table
+	rows    []modelRow
+	updated bool
+	scale   float64 // of the greatest number that a map gave
 }
 
 type modelRow struct {
@@ -76,7 +77,7 @@ func (m *model) call(t *lisp.Thread, proc, names lisp.Value, row *modelRow) lisp
 }
 
 func (m *model) update(t *lisp.Thread, row *modelRow, args []lisp.Value) (changed bool) {
-	if len(args) == 0 {
+	if m.updated = true; len(args) == 0 {
 		changed, row.deleted = !row.deleted, true
 		return changed
 	}

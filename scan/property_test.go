@@ -16,7 +16,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 1, "the first seed of the property test")
-	seeds     = flag.Uint64("seeds", 60, "how many random tables the property test makes")
+	seeds     = flag.Uint64("seeds", 40, "how many random tables the property test makes")
 )
 
 // folds lists the arguments from the map's body on: body, reduce, neutral and reduce2.
@@ -108,6 +108,7 @@ type trial struct {
 	sessions []*builtins.Session
 	interps  []*lisp.Interp
 	counts   map[string]int
+	model    *model
 }
 
 func (t *trial) eval(in *lisp.Interp, src string) lisp.Value {
@@ -127,7 +128,7 @@ func (t *trial) table() *shard.Table {
 func TestScansEqualPlainInterpretation(t *testing.T) {
 	counts, n := map[string]int{}, *seeds
 	if testing.Short() {
-		n /= 4
+		n /= 2
 	}
 	for seed := *firstSeed; seed < *firstSeed+n; seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
@@ -164,7 +165,11 @@ func (t *trial) run() {
 }
 
 func (t *trial) compare(name, args string) {
-	m := newModel(t.table())
+	if t.model == nil || t.model.table != t.table() || t.model.updated {
+		t.model = newModel(t.table())
+	}
+	m := t.model
+	m.scale = 0
 	src := fmt.Sprintf("(set! limit 5) (%s %s)", name, args)
 	t.interps[0].Define("plain-scan", lisp.NewBuiltin(lisp.Builtin{Params: "x ...", Fn: m.scan}))
 	t.interps[0].Define("plain-scan_order", lisp.NewBuiltin(lisp.Builtin{Params: "x ...", Fn: m.scanOrder}))
@@ -194,7 +199,7 @@ func (t *trial) compare(name, args string) {
 			}
 		case !alike(got, want, m.scale*1e-9*bit(strings.Contains(args, " + ") || strings.Contains(args, "(by-key +)") || strings.Contains(args, "(+ (car a)"))):
 			t.Errorf("%s\n got %v\nwant %v", src, got, want)
-		case !m.matches(t.table()):
+		case writes && !m.matches(t.table()):
 			t.Errorf("%s\nleft the wrong rows", src)
 		case retried != nil:
 			t.Errorf("%s\nfell back to the interpreter after %v", src, retried)

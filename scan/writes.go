@@ -166,7 +166,7 @@ func markDifferences(a, b *shard.Vector, differs []bool) {
 		differs[i] = differs[i] || x != b.Ints[i]
 	}
 	for i, x := range a.Floats {
-		differs[i] = differs[i] || math.Float64bits(x) != math.Float64bits(b.Floats[i])
+		differs[i] = differs[i] || math.Float64bits(x) != math.Float64bits(b.Floats[i]) && !a.Nils.Has(i)
 	}
 	for i, x := range a.Strings {
 		differs[i] = differs[i] || x != b.Strings[i]
