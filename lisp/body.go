@@ -20,7 +20,23 @@ type bodyItem struct {
 
 // body expands definitions and expressions, in a new scope inside s.
 func (x *expander) body(forms []Form, s *scope) Node {
+	return x.finishBody(x.scanBody(forms, s.child(), nil))
+}
+
+// sequence expands the forms of a clause, or of a begin inside an expression.
+// They may define, but for nothing outside them, so they must not end that way.
+func (x *expander) sequence(forms []Form, s *scope) Node {
+	if len(forms) == 1 {
+		return x.expr(forms[0], s)
+	}
 	items := x.scanBody(forms, s.child(), nil)
+	if len(items) > 0 && items[len(items)-1].variable != nil {
+		x.failAs("define", "cannot end a clause, since nothing outside would see", Symbol(items[len(items)-1].variable.Name))
+	}
+	return x.finishBody(items)
+}
+
+func (x *expander) finishBody(items []bodyItem) Node {
 	definitions := len(items)
 	for definitions > 0 && items[definitions-1].variable == nil {
 		definitions--

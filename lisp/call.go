@@ -65,7 +65,7 @@ func (t *Thread) callShort(proc Value, argc int, first, last Value) (v Value) {
 // meter when the call began.
 func (t *Thread) returned(v Value, pc *instr, fp frame, before, mark int) {
 	bytes := t.allocated - before
-	if bytes >= keptResultBytes && t.collecting == t.nesting {
+	if bytes >= keptResultBytes && t.collecting == t.nesting && v.isReference() {
 		t.kept = append(t.kept, v)
 	}
 	t.nesting--

@@ -1,7 +1,5 @@
 package lisp
 
-import "slices"
-
 // An expander turns the forms of one top-level form into trees.
 type expander struct {
 	t       *Thread
@@ -27,7 +25,8 @@ const (
 // A macro is any keyword. Exactly one of its functions is set.
 type macro struct {
 	name, params, doc string
-	min, max          int // how many operands a special form takes
+	addition          bool // a special form that R7RS lacks
+	min, max          int  // how many operands a special form takes
 
 	expression func(*use) Node
 	define     func(*use) []definition
@@ -144,10 +143,16 @@ func (x *expander) macro(id Value, s *scope) *macro {
 	if _, ok := x.assumes[meaning.id]; !ok && x.assumes != nil {
 		x.assumes[meaning.id] = m
 	}
-	if m != nil && meaning.macro == nil && x.lambdas > 0 && x.ahead != nil && x.ahead.definesLater(meaning.id) {
+	if x.mayBeRedefined(m) && x.ahead != nil && x.ahead.definesLater(meaning.id) {
 		return nil
 	}
 	return m
+}
+
+// mayBeRedefined reports whether m is a standard macro that R7RS lacks, met in a
+// procedure. By the time that runs, the program may have a variable of the name.
+func (x *expander) mayBeRedefined(m *macro) bool {
+	return m != nil && x.lambdas > 0 && (m.addition || m.scope != nil && m.scope.outermost().isStandard())
 }
 
 // expandHead rewrites form until it does not start with a transformer, and
@@ -208,7 +213,7 @@ func (x *expander) variable(id Value, s *scope) Node {
 	if v := x.t.lookup(id, s).local; v != nil {
 		return x.ref(v)
 	}
-	if x.macro(id, s) != nil {
+	if m := x.macro(id, s); m != nil && !x.mayBeRedefined(m) {
 		x.failAs(id.SymbolName(), "is syntax, and cannot be used as a value")
 	}
 	return &GlobalRef{At{x.pos}, &Global{id.SymbolName(), id, s.outermost()}}
@@ -231,15 +236,6 @@ func (x *expander) application(form Value, s *scope) Node {
 		return &Let{At{x.pos}, l.Params, nodes[1:], l.Body}
 	}
 	return &Call{At{x.pos}, nodes[0], nodes[1:]}
-}
-
-// sequence expands the expressions of a begin, or of a clause. A definition
-// among them makes them a body.
-func (x *expander) sequence(forms []Form, s *scope) Node {
-	if slices.ContainsFunc(forms[:max(len(forms)-1, 0)], func(f Form) bool { return startsWith(f.Datum, "define") }) {
-		return x.body(forms, s)
-	}
-	return x.seq(x.exprs(forms, s))
 }
 
 // The methods below build nodes at the current position.

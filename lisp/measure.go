@@ -83,7 +83,7 @@ func (m *measurement) finish() int {
 
 // visit counts v itself, and leaves what it refers to for later.
 func (m *measurement) visit(v Value) {
-	if v.ptr == nil || v.tag() < uintptr(kindCount) {
+	if !v.isReference() {
 		return
 	}
 	switch v.Kind() {

@@ -66,7 +66,7 @@ func (t *Thread) claim(set *SetGlobal) *cell {
 		return m.cell
 	}
 	c := &cell{value: unassigned(), name: g.Name, owner: m.ns}
-	if _, ok := set.Value.(*Lambda); (!ok || !set.Define) && m.ns.library == nil {
+	if (!set.Define || !isImmediate(set.Value)) && m.ns.library == nil {
 		c.value = t.peek(t.link(g)) // The old value may be read first.
 		if again, _ := m.ns.names.Get(m.id); again.cell != nil && again.cell.owner == m.ns {
 			return again.cell

@@ -15,6 +15,23 @@ type parameterBinding struct {
 	outer     *parameterBinding
 }
 
+// with returns the bindings of b and one of p. It leaves out the one that this
+// hides, so that looking up does not slow down in deep recursion.
+func (b *parameterBinding) with(p *Parameter, v Value) *parameterBinding {
+	hidden := b
+	for hidden != nil && hidden.parameter != p {
+		hidden = hidden.outer
+	}
+	if hidden == nil {
+		return &parameterBinding{p, v, b}
+	}
+	rest := hidden.outer
+	for ; b != hidden; b = b.outer {
+		rest = &parameterBinding{b.parameter, b.value, rest}
+	}
+	return &parameterBinding{p, v, rest}
+}
+
 // Builtin returns the definition that gives p a name.
 func (p *Parameter) Builtin(name, doc string) Builtin {
 	return Builtin{Name: name, Doc: doc, Data: p, Effects: Shared,
@@ -37,7 +54,7 @@ func (p *Parameter) Get(t *Thread) Value {
 // With runs f with p bound to v, as parameterize does.
 func (p *Parameter) With(t *Thread, v Value, f func() Value) Value {
 	outer := t.params
-	t.params = &parameterBinding{p, p.convert(t, v), outer}
+	t.params = outer.with(p, p.convert(t, v))
 	v = f()
 	t.params = outer
 	return v
@@ -81,7 +98,7 @@ func parameterize(t *Thread, args []Value) Value {
 		if p == nil {
 			panic(Expected("a parameter", args[i]))
 		}
-		inner = &parameterBinding{p, p.convert(t, args[i+1]), inner}
+		inner = inner.with(p, p.convert(t, args[i+1]))
 	}
 	t.params = inner
 	v := t.Call(args[0])

@@ -67,6 +67,8 @@ func (s *scope) outermost() *scope {
 	return s.top
 }
 
+func (s *scope) isStandard() bool { return s.ns != nil && s.ns.library != nil }
+
 // find looks in s alone.
 func (s *scope) find(id Value) (binding, bool) {
 	if s.index != nil {

@@ -23,10 +23,10 @@ const (
 	// Recursion may take this much stack, and this many calls may be nested
 	// through builtins such as map and call/cc.
 	maxStackBytes = 512 << 20
-	maxNesting    = 2_100_000
+	maxNesting    = 1_100_000
 	// A nested call takes about this much of a goroutine's stack. After so many
 	// the thread moves to a new goroutine, so that Go's limit is never met.
-	nestedCallBytes     = 768
+	nestedCallBytes     = 640
 	nestingPerGoroutine = 1 << 10
 	// A host function that runs the interpreter again has frames of any size.
 	maxNestedRuns = 2000

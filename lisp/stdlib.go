@@ -83,8 +83,8 @@ func (l *stdLibrary) declare(t *Thread, s statement) {
 		if c.library != nil {
 			continue
 		}
-		if v, ok := immediateValue(set.Value, nil); ok && set == s.definition() && !c.constant {
-			c.value, c.constant = v, true
+		if isImmediate(set.Value) && set == s.definition() && !c.constant {
+			c.value, c.constant = immediateValue(set.Value, nil), true
 			continue
 		}
 		c.constant, c.library, c.index = false, l, l.variables

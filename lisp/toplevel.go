@@ -70,12 +70,14 @@ func (t *Thread) execute(s *statement, code *Value) Value {
 		return Unspecified
 	}
 	// The commonest statements are not worth compiling.
-	if set := s.definition(); set != nil {
-		if v, ok := immediateValue(set.Value, t.in); ok {
-			t.claimAll(s.assigns).value = v
-			return Unspecified
+	if set := s.definition(); set != nil && isImmediate(set.Value) {
+		if code.IsNil() {
+			*code = immediateValue(set.Value, t.in)
 		}
-	} else if k, ok := s.lambda.Body.(*Const); ok {
+		t.claimAll(s.assigns).value = *code
+		return Unspecified
+	}
+	if k, ok := s.lambda.Body.(*Const); ok {
 		return k.Value
 	}
 	if t.claimAll(s.assigns); code.IsNil() {
@@ -94,16 +96,21 @@ func (t *Thread) claimAll(assigns []*SetGlobal) (first *cell) {
 	return first
 }
 
-// immediateValue returns the value of a top-level expression that needs no code
-// to be run.
-func immediateValue(n Node, owner *Interp) (Value, bool) {
-	switch n := n.(type) {
-	case *Const:
-		return n.Value, true
-	case *Lambda:
-		return newProto(n, owner).newClosure(0), true
+// isImmediate reports whether a top-level expression has a value without any
+// code being run.
+func isImmediate(n Node) bool {
+	switch n.(type) {
+	case *Const, *Lambda:
+		return true
 	}
-	return Nil, false
+	return false
+}
+
+func immediateValue(n Node, owner *Interp) Value {
+	if k, ok := n.(*Const); ok {
+		return k.Value
+	}
+	return newProto(n.(*Lambda), owner).newClosure(0)
 }
 
 // Eval evaluates a datum at the top level.

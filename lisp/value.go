@@ -60,6 +60,8 @@ func (v Value) tag() uintptr { return uintptr(v.ptr) - uintptr(unsafe.Pointer(&t
 // is tests for a reference kind.
 func (v Value) is(k Kind) bool { return Kind(v.bits>>kindShift) == k && v.tag() >= uintptr(kindCount) }
 
+func (v Value) isReference() bool { return v.ptr != nil && v.tag() >= uintptr(kindCount) }
+
 func (v Value) length() int { return int(v.bits & lengthMask) }
 
 // Kind returns the type of v.

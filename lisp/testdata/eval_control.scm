@@ -58,6 +58,8 @@
 (test 10 (guard (e (#t (radix))) (parameterize ((radix 2)) (raise 0))))
 (test 2 (call/cc (lambda (k) (with-exception-handler (lambda (e) (k (radix)))
                                (lambda () (parameterize ((radix 2)) (car 0)))))))
+(define width (make-parameter 0))
+(test '(3 1 2) (parameterize ((radix 2)) (parameterize ((width 1)) (append (parameterize ((radix 3)) (list (radix) (width))) (list (radix))))))
 (test-error "not a radix" (parameterize ((radix 'x)) 0))
 (test-error "expected a parameter, got 5" (parameterize ((5 1)) 0))
 

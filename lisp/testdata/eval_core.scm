@@ -53,6 +53,8 @@
 (test 'ok (let ((=> #f)) (cond (#t => 'ok))))
 (test 'high (case 6 ((1 2 3) 'low) ((4 5 6) 'high)))
 (test '(z) (case 'z ((a b c d e f g h i j) 'early) (else => list)))
+(test 3 (cond (#t (define-values (a b) (values 1 2)) (+ a b))))
+(test-error "cannot end a clause" (eval '(when #t (display 1) (define x 1))))
 (test 2 (let* ((x 1) (x (+ x 1))) x))
 (test '(1 2 (3 4)) (let-values (((a b . c) (values 1 2 3 4))) (list a b c)))
 (test '(2 1) (let ((a 1) (b 2)) (let-values (((a) b) ((b) a)) (list a b))))
@@ -108,6 +110,9 @@
 (define (uses-own-time) (time 1 2))
 (define (time a b) (list a b))
 (test '(1 2) (uses-own-time))
+(define (next-match!) (set! match (+ match 1)) match)
+(define match 1)
+(test 2 (next-match!))
 (define (redefines-while-running) (eval '(define (square x) 'mine)) (square 3))
 (test 'mine (redefines-while-running))
 
