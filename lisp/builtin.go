@@ -22,6 +22,9 @@ type Builtin struct {
 	Params  string
 	Doc     string
 	Effects Effects
+	// Collects says that a standard builtin holds on to what the procedures that
+	// it calls return, as map does, so that the memory limit must count it.
+	Collects bool
 
 	// Fn takes any number of arguments that Params allows. It may overwrite
 	// args but must not keep the slice, which is part of the stack. Fn1, Fn2

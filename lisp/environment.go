@@ -89,7 +89,7 @@ func (g *goName) variable() *cell {
 		b := *g.definition
 		b.parseParams()
 		b.standard = true
-		if b.Effects&Fresh != 0 && b.Effects>>firstCalls != 0 {
+		if b.Collects {
 			keepResults(&b)
 		}
 		if b.Effects == 0 && b.Fn1 != nil && b.Accepts(1) {

@@ -131,6 +131,7 @@ func TestGarbageDoesNotCount(t *testing.T) {
 	expect(t, in, `(define kept (make-vector 50000 "shared"))
 	               (do ((i 0 (+ i 1))) ((= i 200) i) (iota 10000))`, "200")
 	expect(t, in, "(length (map (lambda (i) (length (iota 5000))) (iota 300)))", "300")
+	expect(t, in, "(length (filter (lambda (i) (make-vector 5000)) (iota 300)))", "300")
 	expect(t, in, "(vector-length (fold (lambda (i v) (make-vector 20000)) #f (iota 100)))", "20000")
 	expect(t, in, "(do ((i 0 (+ i 1))) ((= i 30000) i) (string->symbol (number->string i)))", "30000")
 }

@@ -9,7 +9,7 @@ import (
 
 // With several sequences, each of these stops at the end of the shortest.
 var mappings = []lisp.Builtin{
-	{Name: "map", Params: "f list list ...", Effects: lisp.Fresh | lisp.Calls0, Fn2: mapList,
+	{Name: "map", Params: "f list list ...", Effects: lisp.Fresh | lisp.Calls0, Collects: true, Fn2: mapList,
 		Doc: "Returns a list of what f gives for the elements of the lists, taken in order up to the end of the shortest.",
 		Fn: func(t *lisp.Thread, args []lisp.Value) lisp.Value {
 			var results listBuilder
@@ -22,7 +22,7 @@ var mappings = []lisp.Builtin{
 			acrossLists(t, args, func(lisp.Value) {})
 			return lisp.Unspecified
 		}},
-	{Name: "vector-map", Params: "f vector vector ...", Doc: "Is map for vectors.", Effects: lisp.Fresh | lisp.Calls0,
+	{Name: "vector-map", Params: "f vector vector ...", Doc: "Is map for vectors.", Effects: lisp.Fresh | lisp.Calls0, Collects: true,
 		Fn: func(t *lisp.Thread, args []lisp.Value) lisp.Value {
 			results := newElements(t, shortestVector(args[1:]))
 			acrossVectors(t, args, func(i int, v lisp.Value) { results[i] = v })

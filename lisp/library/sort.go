@@ -7,7 +7,7 @@ import (
 )
 
 var sorts = []lisp.Builtin{
-	{Name: "sort", Params: "sequence less? [key]", Effects: lisp.Fresh | lisp.Calls1 | lisp.Calls2,
+	{Name: "sort", Params: "sequence less? [key]", Effects: lisp.Fresh | lisp.Calls1 | lisp.Calls2, Collects: true,
 		Doc: "Returns a list or vector in the order of less?, which compares the elements or their (key element). " +
 			"Ties keep their order, and nil comes last.",
 		Fn: func(t *lisp.Thread, args []lisp.Value) lisp.Value {

@@ -46,7 +46,7 @@ var listFolds = []lisp.Builtin{
 		Fn3: func(t *lisp.Thread, proc, otherwise, list lisp.Value) lisp.Value {
 			return reduceList(t, proc, otherwise, reverseFirst(t, list, list.AsListLength()))
 		}},
-	{Name: "append-map", Params: "procedure list list ...", Effects: lisp.Fresh | lisp.Calls0,
+	{Name: "append-map", Params: "procedure list list ...", Effects: lisp.Fresh | lisp.Calls0, Collects: true,
 		Doc: "Maps procedure over the lists, and appends the lists that it returns.",
 		Fn: func(t *lisp.Thread, args []lisp.Value) lisp.Value {
 			var out listBuilder
@@ -55,7 +55,7 @@ var listFolds = []lisp.Builtin{
 			}
 			return out.list()
 		}},
-	{Name: "filter-map", Params: "procedure list list ...", Effects: lisp.Fresh | lisp.Calls0,
+	{Name: "filter-map", Params: "procedure list list ...", Effects: lisp.Fresh | lisp.Calls0, Collects: true,
 		Doc: "Maps procedure over the lists, and keeps the results that are true.",
 		Fn: func(t *lisp.Thread, args []lisp.Value) lisp.Value {
 			var out listBuilder

@@ -10,7 +10,7 @@ import (
 var listParts = []lisp.Builtin{
 	{Name: "iota", Params: "count [start step]", Effects: lisp.Fresh, Fn: iotaList,
 		Doc: "Returns a list of count numbers or dates from start (0), each step (1) more than the last."},
-	{Name: "list-tabulate", Params: "count procedure", Effects: lisp.Fresh | lisp.Calls1,
+	{Name: "list-tabulate", Params: "count procedure", Effects: lisp.Fresh | lisp.Calls1, Collects: true,
 		Doc: "Returns the list of (procedure i) for each i from 0 below count.",
 		Fn2: func(t *lisp.Thread, count, proc lisp.Value) lisp.Value {
 			var out listBuilder
