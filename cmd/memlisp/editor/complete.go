@@ -22,7 +22,7 @@ func (c completer) Do(line []rune, cursor int) ([][]rune, int) {
 	state.scan(line)
 	inString := state.quote == '"'
 	start := cursor
-	for start > 0 && line[start-1] != '"' && (inString || !isDelimiter(line[start-1])) {
+	for start > 0 && line[start-1] != '"' && (inString || !isDelimiter(line[start-1]) && !isQuote(line[start-1])) {
 		start--
 	}
 	if start == cursor && !inString {

@@ -78,7 +78,7 @@ func (l *lexer) token(src []rune) (class, int) {
 		return comment, 2
 	case pair == "#;":
 		return comment, 2
-	case r == ';':
+	case r == ';' || pair == "#!" && len(src) > 2 && (src[2] == '/' || src[2] == ' '):
 		return comment, span(src, 1, isNewline)
 	case r == '"' || r == '|':
 		l.item("")
@@ -91,11 +91,13 @@ func (l *lexer) token(src []rune) (class, int) {
 	case r == ')' || r == ']':
 		l.open = l.open[:max(0, len(l.open)-1)]
 		return paren, 1
-	case isDelimiter(r):
+	case pair == ",@":
+		return space, 2
+	case isDelimiter(r) || isQuote(r):
 		return space, 1
 	case pair == `#\`:
 		l.item("")
-		return constant, span(src, min(3, len(src)), isDelimiter)
+		return constant, max(span(src, 2, isDelimiter), min(3, len(src))) // the character may be a delimiter
 	}
 	n := span(src, 1, isDelimiter)
 	name := string(src[:n])
@@ -172,8 +174,10 @@ func span(src []rune, start int, stops func(rune) bool) int {
 func isNewline(r rune) bool { return r == '\n' || r == newlineMark }
 
 func isDelimiter(r rune) bool {
-	return unicode.IsSpace(r) || isNewline(r) || strings.ContainsRune("()[]\";'`,|", r)
+	return unicode.IsSpace(r) || isNewline(r) || strings.ContainsRune(`()[]";|`, r)
 }
+
+func isQuote(r rune) bool { return r == '\'' || r == '`' || r == ',' }
 
 func isConstant(name string) bool {
 	digits := strings.TrimLeft(name, "+-.")
