@@ -154,9 +154,6 @@ func (r *reader) runConsole(b block, bin string) {
 		command, want, _ := strings.Cut(step, "\n")
 		shell := exec.Command("sh", "-c", command)
 		shell.Env = append(os.Environ(), "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"))
-		if strings.HasPrefix(command, "go run ") {
-			shell.Dir = root
-		}
 		got, _ := shell.CombinedOutput() // a page may show a failure; what it prints is checked
 		r.compare(b.line, string(got), want)
 	}
@@ -180,6 +177,16 @@ func (r *reader) findGo(b block) {
 		if !strings.Contains(testedGo(), words(paragraph)) {
 			r.Errorf("%s:%d: this is in no example_test.go and no program of examples/:\n%s", r.page, b.line, paragraph)
 		}
+	}
+}
+
+func TestFirstCommandOfTheReadme(t *testing.T) {
+	command, _, _ := strings.Cut(blocksOf(readPage("README.md"))[0].text, "#")
+	args := strings.Fields(command)
+	first := exec.Command(args[0], args[1:]...)
+	first.Dir = root
+	if got, err := first.Output(); err != nil || string(got) != readPage("examples/sales.out") {
+		t.Errorf("%s printed\n%s\nand ended with %v", command, got, err)
 	}
 }
 
