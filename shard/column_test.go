@@ -50,7 +50,12 @@ func checkColumn(t *testing.T, c *Column, v *Vector) {
 		}
 		var scratch Scratch
 		all := c.Decode(0, n, &scratch)
+		bare := all
+		bare.Nils = nil
 		for row := range n {
+			if v.Nils.Has(row) && !bare.Get(row).Identical(Cell{Type: v.Type}) {
+				t.Fatalf("%s: nil row %d holds %v", c.Encoding(), row, bare.Get(row))
+			}
 			if got := c.Get(row); !got.Identical(v.Get(row)) || !got.Identical(all.Get(row)) {
 				same("Get", row, got)
 				same("Decode", row, all.Get(row))

@@ -12,6 +12,12 @@ func TestDecimalsTakeTheLeastScale(t *testing.T) {
 	wantEncoding(t, "decimal32", floats(-0.001, 999.5, 2))
 }
 
+func TestNilBesideNegativeZeroHoldsZero(t *testing.T) {
+	v := floats(math.Copysign(0, -1), 0, 1.5)
+	v.Nils.Set(1)
+	wantEncoding(t, "plain", v)
+}
+
 func TestWhatIsNoDecimalStaysPlain(t *testing.T) {
 	tenth := 0.1
 	for _, odd := range []float64{tenth + 0.2, math.Copysign(0, -1), math.NaN(), math.Inf(1), 1e300, 5e-324} {

@@ -1,6 +1,10 @@
 package shard
 
-import "github.com/memlisp/memlisp/internal/kernel"
+import (
+	"math"
+
+	"github.com/memlisp/memlisp/internal/kernel"
+)
 
 // Codes returns the codes of rows from to to-1 of a column that is not Plain.
 // A dense column returns its own lanes; any other is expanded into s.
@@ -132,11 +136,12 @@ func (v *Vector) zeroNils() {
 
 func zeroAt[T comparable](values []T, rows Bitmap) {
 	var zero T
+	floats, _ := any(values).([]float64) // in which -0.0 equals zero, yet is not it
 	for row := range rows.All() {
 		if row >= len(values) {
 			return
 		}
-		if values[row] != zero {
+		if values[row] != zero || floats != nil && math.Signbit(floats[row]) {
 			values[row] = zero
 		}
 	}

@@ -252,6 +252,13 @@ func TestAFailedLoadIsTriedAgain(t *testing.T) {
 	if _, err := s.Get(1, 3); !errors.Is(err, failure) {
 		t.Errorf("got %v", err)
 	}
+	err = db.Transact(t.Context(), func(tx *Txn) error {
+		_, err := tx.Update(tx.Snapshot().Table(tableName), s, []uint16{3}, []int{1}, []Vector{ints(5)})
+		return err
+	})
+	if !errors.Is(err, failure) {
+		t.Errorf("an update gives %v", err)
+	}
 	next = nil
 	if got, err := s.Get(1, 3); err != nil || got.Int != countingKeys(3)[1] {
 		t.Errorf("got %v, %v", got, err)

@@ -35,6 +35,12 @@ func (tx *Txn) update(t *Table, ordinals []int64, columns []int, values []Vector
 		}
 		return t.updateRows(ordinals, columns, values, &tx.db.spare.rows)
 	}
+	// A patch on a column that cannot be read could never be folded in, or saved.
+	for at := range t.stretches(ordinals) {
+		if err := t.Shard(at.shard).ready(columns); err != nil {
+			return 0, err
+		}
+	}
 	if rekeys {
 		if err := t.prepareKeys(len(ordinals)); err != nil {
 			return 0, err
