@@ -26,6 +26,9 @@ func (b *Batch) Row(i int) int {
 }
 
 func (m *Machine) loadColumn(n *Node, r *register) *Vec {
+	if m.Supply != nil {
+		return m.Supply(n.index)
+	}
 	if r.serial != m.serial {
 		r.Load(m.thread, &m.batch, m.columns[n.index])
 		r.serial = m.serial

@@ -12,6 +12,8 @@ type Machine struct {
 	// Write carries out the calls of Builder.Writer, for the places in live. It
 	// returns those for which the result is true.
 	Write func(batch *Batch, live *Mask, args []*Vec) *Mask
+	// Supply, if it is set, gives the values of the program's columns in place of the batch's shard.
+	Supply func(column int) *Vec
 	// Interpreted counts the calls that went through the interpreter row by row,
 	// and Uncovered names the last procedure called that way.
 	Interpreted int
@@ -62,7 +64,7 @@ func (p *Program) Machine(t *lisp.Thread, inputs []lisp.Value, columns []int) *M
 func (m *Machine) Close() {
 	m.inBatch.Release(m.thread)
 	m.inCaches.Release(m.thread)
-	m.Write, m.Interpreted, m.Uncovered = nil, 0, ""
+	m.Write, m.Supply, m.Interpreted, m.Uncovered = nil, nil, 0, ""
 	m.thread, m.inputs, m.batch, m.stack = nil, nil, Batch{}, m.stack[:0]
 	m.program.machines.Put(m)
 }

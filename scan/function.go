@@ -1,0 +1,37 @@
+package scan
+
+import (
+	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/scan/expr"
+)
+
+// A Function is a procedure compiled for batches of arguments. Goroutines may share it.
+type Function struct {
+	// Root is the node for its result.
+	Root    *expr.Node
+	program *expr.Program
+	inputs  []lisp.Value
+}
+
+// Compile returns proc as a function of so many columns, or nil if it has to be
+// interpreted. It also reports whether the order of its calls does not matter.
+func (e *Engine) Compile(t *lisp.Thread, proc lisp.Value, columns int) (_ *Function, pure bool) {
+	c := callback{updater: noUpdater, names: make([]lisp.Value, columns)}
+	c.prepareFor(t, e, "expression", proc, columns)
+	f := c.function(t)
+	if f == nil {
+		return nil, c.isPure()
+	}
+	return &Function{Root: f.root, program: f.program, inputs: c.inputs}, true
+}
+
+// Machine returns a machine for the table's columns that are the arguments, if they are stored.
+func (f *Function) Machine(t *lisp.Thread, columns []int) *expr.Machine {
+	return f.program.Machine(t, f.inputs, columns)
+}
+
+// Close closes a machine, and adds its counts to one of the report's stages.
+func (r *Report) Close(stage *Stage, m *expr.Machine) { r.close(stage, m) }
+
+// CheckNotFatal raises an error again if any other way of evaluation would meet it too.
+func CheckNotFatal(err error) { checkNotFatal(err) }
