@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/lisp/effects"
 	"github.com/memlisp/memlisp/lisp/library"
 )
 
@@ -155,11 +156,12 @@ func TestAHostCanRaiseTheIntegerLimit(t *testing.T) {
 	expect(t, environment().NewInterp(lisp.Config{MaxIntBits: 1 << 20}), `(odd? (expt 3 300000))`, "#t")
 }
 
-// A Go runtime error in a builtin would be a fault in its checks.
-func TestBuiltinsCheckTheirArguments(t *testing.T) {
+// Whatever its arguments, a builtin raises no Go runtime error, and declares it
+// if its result is new, since scans otherwise share one result between rows.
+func TestBuiltinsCheckArgumentsAndDeclareFreshResults(t *testing.T) {
 	const samples = `(list nil #t 0 -1 2 9223372036854775807 -9223372036854775808 (expt 2 70) 0.5 +nan.0 +inf.0 #\λ "" "aλ" 'a
 		'() (list 1 2) (cons 1 2) (list (cons 1 2)) '#0=(1 . #0#) (vector #\a 1) (bytevector 1 255) #@2024-03-01 #@P1M
-		(make-hash-table) (open-input-string "a") (open-output-string) (open-input-bytevector #u8(1)) list)`
+		(make-hash-table) (open-input-string "a") (open-output-string) (open-input-bytevector #u8(1)) (lambda all (and (pair? all) (car all))))`
 	in := environment().NewInterp(lisp.Config{MemoryLimit: 16 << 20, StepLimit: 10_000})
 	random := rand.New(rand.NewPCG(13, 14))
 	for _, b := range slices.Concat(library.Builtins()...) {
@@ -176,13 +178,24 @@ func TestBuiltinsCheckTheirArguments(t *testing.T) {
 			if !proc.Builtin().Accepts(len(args)) {
 				continue
 			}
-			_, err := in.Call(t.Context(), proc, args...)
+			first, err := in.Call(t.Context(), proc, args...)
 			if err != nil && strings.Contains(err.Error(), "runtime error") {
 				t.Errorf("%s %v: %v", b.Name, args, err)
 				break
 			}
+			if err != nil || b.Effects&^(lisp.Calls0|lisp.Calls1|lisp.Calls2|lisp.Calls3) != 0 {
+				continue
+			}
+			if again, _ := in.Call(t.Context(), proc, args...); !sameMutables(first.Values(), again.Values()) {
+				t.Errorf("%s %v gives a new %v, but is not Fresh", b.Name, args, first)
+				break
+			}
 		}
 	}
+}
+
+func sameMutables(a, b []lisp.Value) bool {
+	return slices.EqualFunc(a, b, func(x, y lisp.Value) bool { return effects.IsAtom(x) || x.IsObject() || lisp.Eqv(x, y) })
 }
 
 var callsPerBuiltin = flag.Int("calls", 300, "random calls of each builtin")

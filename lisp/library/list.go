@@ -63,7 +63,7 @@ var lists = append([]lisp.Builtin{
 			checkListEnd(list, rest)
 			return result
 		}},
-	{Name: "list-copy", Params: "list", Doc: "Returns a copy of the pairs of list. Any other value is returned as it is.",
+	{Name: "list-copy", Params: "list", Doc: "Returns a copy of the pairs of list. Any other value is returned as it is.", Effects: lisp.Fresh,
 		Fn1: func(t *lisp.Thread, list lisp.Value) lisp.Value {
 			var result listBuilder
 			end := result.addAll(t, list)

@@ -20,7 +20,7 @@ var listParts = []lisp.Builtin{
 			}
 			return out.list()
 		}},
-	{Name: "cons*", Params: "x x ...", Doc: "Is list, but the last argument is the tail.",
+	{Name: "cons*", Params: "x x ...", Effects: lisp.Fresh, Doc: "Is list, but the last argument is the tail.",
 		Fn: func(t *lisp.Thread, args []lisp.Value) lisp.Value {
 			last := len(args) - 1
 			t.AllocN(last, lisp.PairSize)
@@ -68,7 +68,7 @@ var listParts = []lisp.Builtin{
 		Fn2: func(t *lisp.Thread, list, n lisp.Value) lisp.Value { return dropFirst(t, list, allBut(t, list, n)) }},
 	{Name: "drop-right", Params: "list n", Effects: lisp.Fresh, Doc: "Returns the list without its last n elements.",
 		Fn2: func(t *lisp.Thread, list, n lisp.Value) lisp.Value { return takeFirst(t, list, allBut(t, list, n)) }},
-	{Name: "split-at", Params: "list n", Doc: "Returns two values: the first n elements, and the rest.",
+	{Name: "split-at", Params: "list n", Effects: lisp.Fresh, Doc: "Returns two values: the first n elements, and the rest.",
 		Fn2: func(t *lisp.Thread, list, n lisp.Value) lisp.Value {
 			return lisp.Values(takeFirst(t, list, n.AsCount()), dropFirst(t, list, n.AsCount()))
 		}},
@@ -81,7 +81,7 @@ var listParts = []lisp.Builtin{
 			}
 			return out.list()
 		}},
-	{Name: "append-reverse", Params: "list tail", Doc: "Returns the elements of list, reversed, in front of tail.",
+	{Name: "append-reverse", Params: "list tail", Effects: lisp.Fresh, Doc: "Returns the elements of list, reversed, in front of tail.",
 		Fn2: func(t *lisp.Thread, list, tail lisp.Value) lisp.Value {
 			for pair := range pairsOf(t, list) {
 				tail = t.Cons(pair.Car(), tail)

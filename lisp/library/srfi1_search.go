@@ -12,7 +12,7 @@ var listFilters = []lisp.Builtin{
 		Fn2: func(t *lisp.Thread, predicate, list lisp.Value) lisp.Value {
 			return selectWhere(t, predicate, list, false)
 		}},
-	{Name: "partition", Params: "predicate list", Effects: lisp.Calls0,
+	{Name: "partition", Params: "predicate list", Effects: lisp.Fresh | lisp.Calls0,
 		Doc: "Returns two values: the elements that satisfy predicate, and the others.",
 		Fn2: func(t *lisp.Thread, predicate, list lisp.Value) lisp.Value {
 			var in, out listBuilder
@@ -66,12 +66,12 @@ var listFilters = []lisp.Builtin{
 			_, rest := firstWhere(t, predicate, list, false)
 			return rest
 		}},
-	{Name: "span", Params: "predicate list", Effects: lisp.Calls0, Doc: "Returns two values: those of take-while and drop-while.",
+	{Name: "span", Params: "predicate list", Effects: lisp.Fresh | lisp.Calls0, Doc: "Returns two values: those of take-while and drop-while.",
 		Fn2: func(t *lisp.Thread, predicate, list lisp.Value) lisp.Value {
 			n, rest := firstWhere(t, predicate, list, false)
 			return lisp.Values(takeFirst(t, list, n), rest)
 		}},
-	{Name: "break", Params: "predicate list", Effects: lisp.Calls0,
+	{Name: "break", Params: "predicate list", Effects: lisp.Fresh | lisp.Calls0,
 		Doc: "Returns two values: the elements before the first that satisfies predicate, and the rest.",
 		Fn2: func(t *lisp.Thread, predicate, list lisp.Value) lisp.Value {
 			n, rest := firstWhere(t, predicate, list, true)
