@@ -31,6 +31,11 @@ linters:
     - usestdlibvars
     - usetesting
     - wastedassign
+  exclusions:
+    rules:
+      # Examples defer Close and exit on errors, as those of the standard library do.
+      - path: example_test\.go
+        text: exitAfterDefer|`db\.Close` is not checked
   settings:
     errcheck:
       exclude-functions:

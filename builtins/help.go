@@ -90,7 +90,7 @@ func searchHelp(screen grid.Screen, entries []lisp.Entry, query string) string {
 			described = append(described, entry)
 		}
 	}
-	found := append(named, described...)
+	found := slices.Concat(named, described)
 	if len(found) == 0 {
 		return "No help mentions that.\n"
 	}

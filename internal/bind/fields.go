@@ -2,6 +2,7 @@ package bind
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 
@@ -45,7 +46,7 @@ func fieldsOf(typ reflect.Type) []Field {
 
 func appendFields(fields []Field, typ reflect.Type, path []int, offset uintptr) []Field {
 	for f := range typ.Fields() {
-		index := append(path[:len(path):len(path)], f.Index...)
+		index := slices.Concat(path, f.Index)
 		name, option, _ := strings.Cut(f.Tag.Get("lisp"), ",")
 		switch {
 		case name == "-":

@@ -111,7 +111,7 @@ func (h hostFunc) call(t *lisp.Thread, args []lisp.Value) lisp.Value {
 		out = h.fn.Call(in)
 	}
 	if h.mayFail {
-		err, _ := out[len(out)-1].Interface().(error)
+		err, _ := reflect.TypeAssert[error](out[len(out)-1])
 		lisp.Check(err)
 	}
 	switch e := (encoder{t: t}); len(h.results) {

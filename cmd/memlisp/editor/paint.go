@@ -1,5 +1,7 @@
 package editor
 
+import "slices"
+
 const (
 	plainStyle = "\x1b[0m"
 	matchStyle = "\x1b[1;4m"
@@ -50,9 +52,9 @@ func (p painter) Paint(line []rune, cursor int) []rune {
 // closes, or -1.
 func opener(line []rune, classes []class) int {
 	depth := 0
-	for i := len(line) - 1; i >= 0; i-- {
+	for i, r := range slices.Backward(line) {
 		if classes[i] == paren {
-			if line[i] == ')' || line[i] == ']' {
+			if r == ')' || r == ']' {
 				depth++
 			} else if depth--; depth == 0 {
 				return i
