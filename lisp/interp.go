@@ -47,7 +47,7 @@ type Interp struct {
 
 	// Caches, emptied when they have more than maxCached entries.
 	lookedUp map[string]*lateGlobal
-	latest   *lateGlobal // of lookedUp
+	latest   linkedName
 	programs map[*Program][]Value
 
 	// Budgets that the threads of a run share.
@@ -114,7 +114,9 @@ func (in *Interp) Do(ctx context.Context, f func(t *Thread)) (err error) {
 			err = in.abort(t.recovered(recover()))
 		}
 	}()
-	Check(ctx.Err())
+	if err := ctx.Err(); err != nil {
+		Check(err)
+	}
 	f(t)
 	// Most runs leave nothing behind, and calls from Go must be quick.
 	if t.allocated != in.idleAt || len(t.unflushed.ports) > 0 || in.forksAllocated.Load() != 0 {

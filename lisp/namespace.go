@@ -156,20 +156,31 @@ func (g *lateGlobal) value(t *Thread) Value {
 // Lookup returns the value of a global or standard variable, or raises an
 // error that offers the nearest name.
 func (t *Thread) Lookup(name string) Value {
-	in := t.in
-	g := in.latest
-	if g == nil || g.Name != name {
-		g = in.lookedUp[name]
+	// A host that calls one procedure again and again passes the same string.
+	if latest := &t.in.latest; latest.key == t.key && latest.name == String(name) && !latest.cell.value.isUnassigned() {
+		return latest.cell.value
 	}
-	switch {
-	case g == nil:
+	return t.lookupAfresh(name)
+}
+
+func (t *Thread) lookupAfresh(name string) Value {
+	g := t.in.lookedUp[name]
+	if g == nil {
 		if g = (&lateGlobal{Global: &Global{name, Symbol(name), &programScope}}); !t.IsFork() {
-			remember(&in.lookedUp, name, g)
+			remember(&t.in.lookedUp, name, g)
 		}
-	case !t.IsFork():
-		in.latest = g
 	}
-	return g.value(t)
+	v := g.value(t)
+	if !t.IsFork() && g.cell.library == nil {
+		t.in.latest = linkedName{String(name), g.cell, g.key}
+	}
+	return v
+}
+
+type linkedName struct {
+	name Value
+	cell *cell
+	key  uint64
 }
 
 // Global returns the current value of g, or false if it has none.
