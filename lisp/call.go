@@ -242,9 +242,9 @@ func (t *Thread) tailCall(proc Value, args ...Value) Value {
 }
 
 func failArity(lambda *Lambda, argc int) {
-	names := make([]string, len(lambda.Params))
-	for i, p := range lambda.Params {
-		names[i] = p.Name
+	var names []string
+	for _, p := range lambda.Params {
+		names = append(names, p.Name)
 	}
 	most := len(names)
 	if lambda.Rest != nil {

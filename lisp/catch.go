@@ -1,6 +1,9 @@
 package lisp
 
-import "errors"
+import (
+	"errors"
+	"slices"
+)
 
 // dynamic is the dynamic environment. Its lists are immutable.
 //
@@ -160,9 +163,9 @@ func (t *Thread) offer(h *handler, raised Value) *Error {
 	if clause := t.Call1(h.proc, raised); clause.Truthy() {
 		return h.guard.escapeWith(clause)
 	}
-	for i := len(left) - 1; i >= 0; i-- {
-		t.dynamic = left[i].outer
-		t.Call(left[i].before)
+	for _, w := range slices.Backward(left) {
+		t.dynamic = w.outer
+		t.Call(w.before)
 	}
 	t.dynamic = here
 	return nil

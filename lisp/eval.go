@@ -8,6 +8,7 @@ import (
 	"path"
 	"path/filepath"
 	"runtime"
+	"slices"
 )
 
 var evalBuiltins = []Builtin{
@@ -32,8 +33,8 @@ var evalBuiltins = []Builtin{
 	{Name: "features", Effects: Fresh, Doc: "Returns the names that cond-expand finds true.",
 		Fn: func(t *Thread, _ []Value) Value {
 			list := Empty
-			for i := len(features) - 1; i >= 0; i-- {
-				list = t.Cons(Symbol(features[i]), list)
+			for _, name := range slices.Backward(features) {
+				list = t.Cons(Symbol(name), list)
 			}
 			return list
 		}},

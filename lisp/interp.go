@@ -35,7 +35,6 @@ type Interp struct {
 	first     *segment // of the thread's stack
 	limitSeen int64
 	idleAt    int // what had been allocated when the last run ended
-	trimmedAt int // and when the stack was last cleared
 
 	top           namespace
 	namesMu       sync.Mutex // guards namespaces while forks run
@@ -48,6 +47,7 @@ type Interp struct {
 	// Caches, emptied when they have more than maxCached entries.
 	lookedUp map[string]*lateGlobal
 	latest   linkedName
+	recent   *[recentGlobals]lateGlobal
 	programs map[*Program][]Value
 
 	// Budgets that the threads of a run share.
@@ -154,7 +154,7 @@ func (in *Interp) start() {
 func (in *Interp) abort(e *Error) *Error {
 	t := &in.thread
 	e = t.handle(e, &progress{pc: &rootPC, fp: in.first.start(), segment: in.first}, nil, 0)
-	t.dynamic, in.runs, in.trimmedAt = dynamic{}, 0, -keptStackBytes
+	t.dynamic, in.runs, t.trimmedAt = dynamic{}, 0, -keptStackBytes
 	_ = in.tidy() // The first error is the one to report.
 	return e
 }
@@ -165,8 +165,8 @@ func (in *Interp) tidy() error {
 	t.runes, in.idleAt = runeIndexes{}, t.allocated
 	in.held.Store(0)
 	t.countForks()
-	if t.allocated-in.trimmedAt >= keptStackBytes {
-		in.trimmedAt, t.kept, t.pending = t.allocated, nil, nil
+	if t.allocated-t.trimmedAt >= keptStackBytes {
+		t.kept, t.pending = nil, nil
 		t.trimStack()
 	}
 	return t.unflushed.flush()

@@ -18,11 +18,15 @@ type meter struct {
 	kept           []Value
 	reported       int // a fork's share of in.forksHold
 	chargedNesting int
+	trimmedAt      int  // what had been allocated when the stack was last trimmed
 	inCall         bool // a frame above the top of the stack is being set up
 }
 
 const (
 	bytesPerPoll = 1 << 20
+	// A value left above the top of the stack may be the head of an endless
+	// stream, so the stack is trimmed after this many bytes.
+	bytesPerTrim = 16 << 20
 	// keptResultBytes is the least that a call must allocate for its result to
 	// be worth keeping track of.
 	keptResultBytes = 64
@@ -88,6 +92,9 @@ func (t *Thread) List(items ...Value) Value {
 func (t *Thread) checkMemory(request int) {
 	t.poll()
 	t.countForks()
+	if t.allocated-t.trimmedAt > bytesPerTrim && !t.inCall {
+		t.trimStack()
+	}
 	limit := t.in.memoryLimit()
 	if request > limit || request > maxAllocation && limit == noMemoryLimit {
 		Check(fmt.Errorf("%w: %d bytes are needed at once", ErrMemoryLimit, request))

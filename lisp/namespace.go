@@ -2,6 +2,7 @@ package lisp
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/memlisp/memlisp/internal/suggest"
 	"github.com/memlisp/memlisp/internal/swiss"
@@ -185,6 +186,21 @@ type linkedName struct {
 
 // Global returns the current value of g, or false if it has none.
 func (t *Thread) Global(g *Global) (Value, bool) {
-	v := t.peek(t.link(g))
+	if t.IsFork() {
+		v := t.peek(t.link(g))
+		return v, !v.isUnassigned()
+	}
+	if t.in.recent == nil {
+		t.in.recent = new([recentGlobals]lateGlobal)
+	}
+	recent := &t.in.recent[uintptr(unsafe.Pointer(g))/unsafe.Sizeof(*g)%recentGlobals]
+	if recent.Global != g || recent.key != t.key {
+		*recent = lateGlobal{g, t.link(g), t.key}
+	}
+	v := t.peek(recent.cell)
 	return v, !v.isUnassigned()
 }
+
+// recentGlobals is how many links Global remembers. Each scan asks for all the
+// globals in its callbacks.
+const recentGlobals = 61

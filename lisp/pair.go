@@ -3,6 +3,7 @@ package lisp
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"unsafe"
 )
 
@@ -35,8 +36,8 @@ func List(items ...Value) Value { return ListOnto(items, Empty) }
 
 // ListOnto returns a list of items that ends in tail.
 func ListOnto(items []Value, tail Value) Value {
-	for i := len(items) - 1; i >= 0; i-- {
-		tail = Cons(items[i], tail)
+	for _, item := range slices.Backward(items) {
+		tail = Cons(item, tail)
 	}
 	return tail
 }

@@ -1,6 +1,9 @@
 package lisp
 
-import "unsafe"
+import (
+	"slices"
+	"unsafe"
+)
 
 // An alias is a symbol that a macro has inserted. It binds only itself, and
 // where it is not bound it means what the original did beside the macro's
@@ -75,9 +78,9 @@ func (s *scope) find(id Value) (binding, bool) {
 		b, ok := s.index[id]
 		return b, ok
 	}
-	for i := len(s.names) - 1; i >= 0; i-- {
-		if s.names[i].id == id {
-			return s.names[i].binding, true
+	for _, n := range slices.Backward(s.names) {
+		if n.id == id {
+			return n.binding, true
 		}
 	}
 	return binding{}, false

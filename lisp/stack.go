@@ -108,6 +108,7 @@ func (t *Thread) hasRoom() bool {
 // collected, and all but the first few spare segments.
 func (t *Thread) trimStack() {
 	s := t.segment
+	t.trimmedAt = t.allocated
 	clear(s.slots[s.index(t.top()):])
 	for ; s.next != nil && s.next.total <= keptStackBytes; s = s.next {
 		clear(s.next.slots)
