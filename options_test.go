@@ -30,7 +30,7 @@ func TestDefaultInterpreterIsClosed(t *testing.T) {
 		`(exit 0)`, `(emergency-exit 0)`,
 	} {
 		_, err := in.Eval(t.Context(), src)
-		if _, exited := errors.AsType[*memlisp.ExitError](err); err == nil || exited || strings.Contains(err.Error(), "unbound") {
+		if _, exited := errors.AsType[*memlisp.ExitError](err); err == nil || exited || strings.Contains(err.Error(), "undefined variable") {
 			t.Errorf("%s gave the error %v", src, err)
 		}
 	}

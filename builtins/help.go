@@ -1,6 +1,8 @@
 package builtins
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -36,8 +38,10 @@ func showHelp(t *lisp.Thread, args []lisp.Value) lisp.Value {
 		out.WriteString(t, overview)
 	case args[0].IsString():
 		out.WriteString(t, searchHelp(screen, entries, args[0].Str()))
+	case args[0].IsSymbol():
+		out.WriteString(t, explain(screen, entryFor(t, entries, args[0].SymbolName())))
 	default:
-		out.WriteString(t, explain(screen, entryFor(t, entries, args[0].AsSymbol())))
+		panic(&lisp.Error{Proc: "help", Message: "expected a name or a string, got", Irritants: []lisp.Value{args[0]}})
 	}
 	return lisp.Unspecified
 }
@@ -54,10 +58,8 @@ func entryFor(t *lisp.Thread, entries []lisp.Entry, name string) lisp.Entry {
 		}
 		names = append(names, entry.Name)
 	}
-	if hint := suggest.Hint(name, names); hint != "" {
-		lisp.Fail("nothing is named %s%s", name, hint)
-	}
-	panic(lisp.Errorf("nothing is named %s; (help %q) searches for it", name, name))
+	hint := cmp.Or(suggest.Hint(name, names), fmt.Sprintf("; (help %q) searches for it", name))
+	panic(&lisp.Error{Proc: "help", Message: "nothing is named " + name + hint})
 }
 
 // Signature returns how a call of the entry is written.

@@ -88,7 +88,7 @@ func TestHelp(t *testing.T) {
 		`(help "SVG draws")`:            "(plot table [path])",
 		`(help "string")`:               "\nAlso: ",
 		`(help "xyzzy")`:                "No help",
-		`(help vectr-ref)`:              "did you mean",
+		`(help vectr-ref)`:              " help: nothing is named vectr-ref; did you mean",
 		`(define (car x) x) (help car)`: "car is defined by this program",
 	})
 }
