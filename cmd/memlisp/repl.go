@@ -34,7 +34,7 @@ func runREPL(db *memlisp.DB, in *memlisp.Interp, console *console) (err error) {
 	r := &repl{db: db, in: in, console: console}
 	forms, err := editor.New(editor.Config{
 		HistoryPath: historyPath(),
-		Color:       console.err.Color,
+		Color:       console.out.Color || console.err.Color,
 		Width:       terminalWidth,
 		Words:       r.words,
 		Notice:      console.notice,

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -47,6 +48,7 @@ type Config struct {
 type Editor struct {
 	Config
 	rl   *readline.Instance
+	out  io.Writer
 	keys *keyboard
 
 	mu     sync.Mutex // readline calls back on a goroutine of its own
@@ -56,10 +58,14 @@ type Editor struct {
 
 // New returns an Editor with the saved history loaded.
 func New(config Config) (*Editor, error) {
-	e := &Editor{Config: config, keys: newKeyboard(readline.Stdin)}
+	out := readline.Stdout
+	if !readline.IsTerminal(int(os.Stdout.Fd())) { // keep prompts out of saved results
+		out = readline.Stderr
+	}
+	e := &Editor{Config: config, out: out, keys: newKeyboard(readline.Stdin)}
 	rl, err := readline.NewEx(&readline.Config{
 		Stdin:                  io.NopCloser(e.keys),
-		Stdout:                 readline.Stderr, // standard output is for results
+		Stdout:                 out,
 		HistoryLimit:           historyLimit,
 		DisableAutoSaveHistory: true,
 		HistorySearchFold:      true,
@@ -126,14 +132,14 @@ func (e *Editor) readLine(prompt string, state lexer) (string, error) {
 	e.mu.Unlock()
 	if whole {
 		// Readline would redraw the line once for each of its characters.
-		fmt.Fprint(readline.Stderr, prompt, string(painter{e}.Paint([]rune(line+"\n"), 0)))
+		fmt.Fprint(e.out, prompt, string(painter{e}.Paint([]rune(line+"\n"), 0)))
 		return line, nil
 	}
 	if line == "" && !e.keys.waiting.Load() {
 		line = strings.Repeat(" ", state.indent())
 	}
-	fmt.Fprint(readline.Stderr, reportPastes)
-	defer fmt.Fprint(readline.Stderr, stopReportingPastes)
+	fmt.Fprint(e.out, reportPastes)
+	defer fmt.Fprint(e.out, stopReportingPastes)
 	e.rl.SetPrompt(prompt)
 	line, err := e.rl.ReadlineWithDefault(line)
 	return strings.ReplaceAll(line, string(newlineMark), "\n"), err
