@@ -74,9 +74,9 @@ func checkKey(m bind.Mapping) {
 	}
 }
 
-// Rows streams the rows of a table value, from a snapshot taken when the loop
-// starts. It does not use the interpreter that v came from. It ends after the
-// first error.
+// Rows streams the rows of a table or a query, from a snapshot taken when the loop
+// starts. It ends after the first error. A table does not need the interpreter that
+// it came from. A query runs in it before the first row, as a call of Eval would.
 //
 // If T is a struct or a pointer to one, each field needs a column, and other
 // columns are not read. A map gets every column by name and a slice by
@@ -85,7 +85,7 @@ func checkKey(m bind.Mapping) {
 func Rows[T any](ctx context.Context, v Value) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		read := readList[T]
-		if builtins.IsTable(v) {
+		if builtins.IsTable(v) || builtins.IsQuery(v) {
 			read = readTable[T]
 		}
 		if err := read(ctx, v, yield); err != nil {

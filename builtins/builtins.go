@@ -16,6 +16,7 @@ func Builtins() [][]lisp.Builtin {
 		helpBuiltins,
 		insertBuiltins,
 		profileBuiltins,
+		queryBuiltins,
 		resultRowBuiltins,
 		scanBuiltins,
 		schemaBuiltins,

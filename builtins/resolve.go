@@ -51,7 +51,12 @@ func IsTable(v lisp.Value) bool {
 
 // TableAt returns the present version of the table v, for a host. It does not
 // use the session that v came from, which may be running.
-func TableAt(ctx context.Context, v lisp.Value) *shard.Table {
+// A query is run, though, in the interpreter that made it.
+func TableAt(ctx context.Context, v lisp.Value) (table *shard.Table) {
+	if q, ok := v.Object().(*queryValue); ok {
+		lisp.Check(q.interp.Do(ctx, func(t *lisp.Thread) { table = SessionOf(t).Source(t, v) }))
+		return table
+	}
 	value := lisp.AsObject[*tableValue](v, "a table")
 	if value.temporary != nil {
 		return value.temporary
@@ -59,8 +64,7 @@ func TableAt(ctx context.Context, v lisp.Value) *shard.Table {
 	if value.db.Closed() {
 		lisp.Check(shard.ErrClosed)
 	}
-	table := Snapshot(ctx, value.db).Table(value.name)
-	if table == nil {
+	if table = Snapshot(ctx, value.db).Table(value.name); table == nil {
 		lisp.Fail("there is no table %s", value.name)
 	}
 	return table
@@ -116,21 +120,23 @@ func (s *Session) visible(snapshot *shard.Snapshot) []*shard.Table {
 }
 
 // Table returns the present version of what a pair of arguments stands for. The
-// second is a name, a table or a list of rows such as (("a" 1 "b" 2) ("a" 3)).
-// A list gets the wanted columns even if no row has them.
+// second is a name, a table, a query or a list of rows such as (("a" 1 "b" 2) ("a" 3)).
+// A list gets the wanted columns even if no row has them, and a query may get only those.
 func (s *Session) Table(t *lisp.Thread, schema, table lisp.Value, wanted ...string) *shard.Table {
 	switch v, ok := table.Object().(*tableValue); {
 	case ok && v.temporary != nil:
 		return v.temporary
+	case IsQuery(table):
+		return s.queryTable(t, table, wanted)
 	case table.IsPair() || table.IsEmpty():
 		return tableOfList(t, table, wanted)
 	case !ok && !table.IsString() && !table.IsSymbol():
-		panic(lisp.Expected("a table, its name or a list of rows", table))
+		panic(lisp.Expected("a table, its name, a query or a list of rows", table))
 	}
 	return s.Stored(t, s.Name(schema, table))
 }
 
-// Source returns the present version of a table or a list of rows.
+// Source returns the present version of a table, a query or a list of rows.
 func (s *Session) Source(t *lisp.Thread, source lisp.Value) *shard.Table {
 	if source.IsString() || source.IsSymbol() {
 		lisp.Fail("expected a table, got the name %v; write (table schema name)", source)
@@ -152,21 +158,25 @@ func ColumnOf(table *shard.Table, v lisp.Value) int {
 	name := v.AsName()
 	column, ok := table.Lookup(name)
 	if !ok {
-		names, where := columnNames(table), "the table"
+		where := "the table"
 		if !table.Temporary() {
 			where = table.Name().String()
 		}
-		hint := suggest.Hint(name, names)
-		if hint == "" {
-			const shown = 20
-			if len(names) > shown {
-				names = append(names[:shown], "…")
-			}
-			hint = "; its columns are " + strings.Join(names, ", ")
-		}
-		lisp.Fail("%s has no column %q%s", where, name, hint)
+		failNoColumn(where, name, columnNames(table))
 	}
 	return column
+}
+
+func failNoColumn(where, name string, names []string) {
+	hint := suggest.Hint(name, names)
+	if hint == "" {
+		const shown = 20
+		if len(names) > shown {
+			names = append(names[:shown:shown], "…")
+		}
+		hint = "; its columns are " + strings.Join(names, ", ")
+	}
+	lisp.Fail("%s has no column %q%s", where, name, hint)
 }
 
 // columnsOf appends the places of the columns that a list names.

@@ -88,8 +88,8 @@ func (s *Session) scan(t *lisp.Thread, schema, table lisp.Value, call *scan.Call
 	prepared := s.Scans.Prepare(t, call)
 	run := func() {
 		var wanted []string
-		if table.IsPair() || table.IsEmpty() {
-			wanted = prepared.ColumnNames()
+		if table.IsPair() || table.IsEmpty() || IsQuery(table) {
+			wanted = append([]string{}, prepared.ColumnNames()...) // not nil, which would mean all
 		}
 		result = prepared.Run(t, (*scanHost)(s), s.Table(t, schema, table, wanted...))
 	}

@@ -40,8 +40,9 @@ type Session struct {
 
 	tx       *shard.Txn
 	pinned   *shard.Snapshot
-	held     int      // the bytes of uncommitted writes that count against the memory limit
-	rows     batch    // room for converting the rows of a small insert
+	held     int   // the bytes of uncommitted writes that count against the memory limit
+	rows     batch // room for converting the rows of a small insert
+	forked   forkedQueries
 	deferred sync.Map // from a forked *lisp.Thread to its *Inserts
 }
 

@@ -42,7 +42,7 @@ var showBuiltins = []lisp.Builtin{
 // PrintResult prints the value of a top-level form.
 func PrintResult(t *lisp.Thread, result lisp.Value) {
 	for _, v := range result.Values() {
-		if IsTable(v) {
+		if IsTable(v) || IsQuery(v) {
 			show(t, v, shownRows)
 		} else if v != lisp.Unspecified {
 			out := library.CurrentOutput(t)
@@ -78,8 +78,8 @@ func eachValue(t *lisp.Thread, table *shard.Table, column, limit int, f func(val
 
 func show(t *lisp.Thread, source lisp.Value, limit int) {
 	const bytesPerCell = 4 * grid.WidestText // it is copied as it is escaped, padded and joined
-	table := SessionOf(t).Source(t, source)
-	limit = min(limit, table.Len())
+	table, rows := SessionOf(t).head(t, source, limit)
+	limit = min(limit, rows)
 	columns := make([]grid.Column, len(table.Columns()))
 	t.Hold(limit * len(columns) * bytesPerCell)
 	defer t.Release(limit * len(columns) * bytesPerCell)
@@ -100,7 +100,7 @@ func show(t *lisp.Thread, source lisp.Value, limit int) {
 		columns[i] = c
 	}
 	out, screen := output(t)
-	out.WriteString(t, screen.Table(columns, table.Len()))
+	out.WriteString(t, screen.Table(columns, rows))
 }
 
 // cellText returns v as people like to read it, where that is not misleading.

@@ -28,8 +28,13 @@ var tableBuiltins = []lisp.Builtin{
 	},
 	{
 		Name: "row-count", Params: "table [name]", Effects: lisp.ReadsTables,
-		Doc: "Returns the number of rows in a table, which may be given as a schema and a name.",
-		Fn:  func(t *lisp.Thread, args []lisp.Value) lisp.Value { return count(tableOfArgs(t, args).Len()) },
+		Doc: "Returns the number of rows in a query or a table, which may be given as a schema and a name.",
+		Fn: func(t *lisp.Thread, args []lisp.Value) lisp.Value {
+			if last := args[len(args)-1]; IsQuery(last) {
+				return count(SessionOf(t).rowCount(t, last))
+			}
+			return count(tableOfArgs(t, args).Len())
+		},
 	},
 	{
 		Name: "tables", Params: "[schema]", Effects: lisp.ReadsTables | lisp.Fresh,

@@ -12,7 +12,9 @@ func (v *Vec) SetConstant(x lisp.Value, n int) *Vec { return v.setConstant(x, n)
 func (v *Vec) SetBools(n int, truth, nils *Mask) *Vec { return v.setBools(n, truth, nils) }
 
 // NewInts makes v n values of type t between low and high, for the caller to fill in.
-func (v *Vec) NewInts(t shard.Type, n int, low, high int64) []int64 { return v.newInts(t, n, low, high) }
+func (v *Vec) NewInts(t shard.Type, n int, low, high int64) []int64 {
+	return v.newInts(t, n, low, high)
+}
 
 // NewFloats makes v n floats, for the caller to fill in.
 func (v *Vec) NewFloats(n int) []float64 { return v.newFloats(n) }

@@ -173,9 +173,7 @@ func (b *Builder) Put(t *lisp.Thread, first int, v *expr.Vec) {
 			b.hasNil.Store(true)
 		}
 	}
-	if column, _ := v.Codes(); column == nil && (typ == shard.String || typ == shard.Any) {
-		b.run.Hold(t, weigh(t, v))
-	}
+	b.run.Hold(t, weigh(v))
 	switch {
 	case typ == 0:
 	case !fits:
@@ -242,8 +240,9 @@ func (b *Builder) Array(t *lisp.Thread) *Array {
 		a = &Array{Vector: shard.Vector{Nils: a.Nils}}
 		b.allocate(t, a, shard.Any)
 		for i := range a.Boxed {
-			t.Poll()
-			a.Boxed[i] = typed.At(i)
+			if a.Boxed[i] = typed.At(i); i%shard.MaxRows == 0 {
+				t.Poll()
+			}
 		}
 	}
 	for _, other := range b.others {
@@ -252,16 +251,19 @@ func (b *Builder) Array(t *lisp.Thread) *Array {
 	return a
 }
 
-// weigh returns about how much memory the strings, lists and vectors of a batch take.
-func weigh(t *lisp.Thread, v *expr.Vec) (bytes int) {
+// weigh returns about how much memory the strings, lists and vectors of a batch take, beside a dictionary.
+func weigh(v *expr.Vec) (bytes int) {
+	if !v.Type.UsesStrings() {
+		return 0
+	}
+	if column, _ := v.Codes(); column != nil {
+		return 0
+	}
 	if v.Type == shard.String {
-		for _, s := range v.Strings() {
-			bytes += len(s)
-		}
-		return bytes
+		return totalLength(v.Strings())
 	}
 	for _, x := range v.Values() {
-		switch t.Poll(); {
+		switch {
 		case x.IsString():
 			bytes += len(x.Str())
 		case x.IsVector():
@@ -270,6 +272,13 @@ func weigh(t *lisp.Thread, v *expr.Vec) (bytes int) {
 			n, _ := x.ListLength()
 			bytes += lisp.PairSize * max(n, 1)
 		}
+	}
+	return bytes
+}
+
+func totalLength(strings []string) (bytes int) {
+	for _, s := range strings {
+		bytes += len(s)
 	}
 	return bytes
 }

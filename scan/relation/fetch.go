@@ -9,143 +9,6 @@ import (
 	"github.com/memlisp/memlisp/shard"
 )
 
-// Values returns a column's value for each row, and keeps them for the run.
-func (r *Relation) Values(t *lisp.Thread, c *Column) *Array {
-	if a := r.arrays[c]; a != nil {
-		return a
-	}
-	a := r.Collect(t, c)
-	if r.arrays == nil {
-		r.arrays = map[*Column]*Array{}
-	}
-	r.arrays[c] = a
-	return a
-}
-
-// Collect is Values for values that nobody will ask for again.
-func (r *Relation) Collect(t *lisp.Thread, c *Column) *Array {
-	b := r.Run.NewBuilder(r.Len(t))
-	if r.rows > 0 {
-		if c = r.Resolve(t, c); c.over == r {
-			return c.array
-		}
-	}
-	r.Walk(t, c).Each(t, func(in *Reader) { b.Put(in.Thread, in.First, in.Read(c)) })
-	return b.Array(t)
-}
-
-// Spread returns the column that gives each row of r the value that has its number.
-// The rows must have been worked out.
-func (r *Relation) Spread(a *Array) *Column {
-	c := r.Run.Derive(nil, func(*Reader) Kernel {
-		n := numberer{rows: r}
-		return func(in *Reader, out *expr.Vec) *expr.Vec {
-			first, numbers := n.number(in)
-			if numbers == nil {
-				return a.View(first, in.Batch.Len(), out)
-			}
-			return Gather(a, numbers, nil, out)
-		}
-	})
-	c.over, c.array = r, a
-	if a.Type != shard.Any {
-		c.Type = a.Type
-	}
-	return c
-}
-
-// Array returns the array that the column is spread from, or nil.
-func (c *Column) Array() *Array { return c.array }
-
-// Numbers returns the column that gives each row of r its number.
-func (r *Relation) Numbers(t *lisp.Thread) *Column {
-	return r.SpreadNumbers(t, nil, r.Len(t))
-}
-
-// SpreadNumbers is Spread for integers below a bound, where a negative one stands for nil.
-// Without any, it gives each row its own number.
-func (r *Relation) SpreadNumbers(t *lisp.Thread, values []int32, bound int) *Column {
-	r.Parts(t)
-	c := r.Run.Derive(nil, func(*Reader) Kernel {
-		n := numberer{rows: r}
-		return func(in *Reader, out *expr.Vec) *expr.Vec {
-			first, numbers := n.number(in)
-			ints, signs := out.NewInts(shard.Int, in.Batch.Len(), 0, int64(max(bound-1, 0))), int32(0)
-			switch {
-			case numbers == nil && values == nil:
-				for i := range ints {
-					ints[i] = int64(first + i)
-				}
-			case numbers == nil:
-				for i, x := range values[first : first+len(ints)] {
-					ints[i], signs = int64(x), signs|x
-				}
-			default:
-				for i, x := range numbers {
-					if values != nil {
-						x = values[x]
-					}
-					ints[i], signs = int64(x), signs|x
-				}
-			}
-			for i := 0; signs < 0 && i < len(ints); i++ {
-				if ints[i] < 0 {
-					ints[i] = 0
-					out.SetNil(i)
-				}
-			}
-			return out
-		}
-	})
-	c.Type = shard.Int
-	return c
-}
-
-// A numberer finds the numbers that the rows of a batch have in a relation.
-type numberer struct {
-	rows       *Relation
-	part       *Part
-	list, room []uint16
-	ranks      []uint16 // by row, if the part is large enough for that to pay
-	numbers    []int32
-}
-
-// number returns the number in each place or, if they simply count up, only the first.
-// Places that are not live get that of some row.
-func (n *numberer) number(in *Reader) (first int, numbers []int32) {
-	const fewRows = 256
-	b := &in.Batch
-	if in.packed && in.walk.rows == n.rows {
-		return in.First, nil
-	}
-	if n.part == nil || n.part.Shard != b.Shard {
-		n.part, n.list, n.ranks = n.rows.partOf(b.Shard), nil, n.ranks[:0]
-		if n.part.Count < b.Shard.Len() {
-			n.list = n.part.List(&n.room)
-		}
-		if len(n.list) > fewRows {
-			n.ranks = append(n.ranks, make([]uint16, b.Shard.Len())...)
-			for rank, row := range n.list {
-				n.ranks[row] = uint16(rank)
-			}
-		}
-	}
-	if n.list == nil && b.Rows == nil {
-		return n.part.First + b.From, nil
-	}
-	n.numbers = slices.Grow(n.numbers[:0], b.Len())[:b.Len()]
-	for i := range n.numbers {
-		rank := b.Row(i)
-		if len(n.ranks) > 0 {
-			rank = int(n.ranks[rank])
-		} else if n.list != nil {
-			rank, _ = slices.BinarySearch(n.list[:len(n.list)-1], uint16(rank))
-		}
-		n.numbers[i] = int32(n.part.First + rank)
-	}
-	return 0, n.numbers
-}
-
 // A Route leads from some rows to the rows of a source that they take values from.
 type Route struct {
 	source *Relation
@@ -265,17 +128,18 @@ func renumber(t *lisp.Thread, numbers []int32, bound int) (distinct []int32) {
 	}
 	marks, before := make(shard.Bitmap, shard.Words(bound)), make([]int32, shard.Words(bound))
 	for _, n := range numbers {
-		if t.Poll(); n >= 0 {
+		if n >= 0 {
 			marks[n/64] |= 1 << (n % 64)
 		}
 	}
+	t.Poll()
 	for w, word := range marks {
 		for before[w] = int32(len(distinct)); word != 0; word &= word - 1 {
 			distinct = append(distinct, int32(64*w+bits.TrailingZeros64(word)))
 		}
 	}
 	for i, n := range numbers {
-		if t.Poll(); n >= 0 {
+		if n >= 0 {
 			numbers[i] = before[n/64] + int32(bits.OnesCount64(marks[n/64]&(1<<(n%64)-1)))
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/memlisp/memlisp/scan"
 	"github.com/memlisp/memlisp/scan/expr"
 	"github.com/memlisp/memlisp/scan/parallel"
+	"github.com/memlisp/memlisp/shard"
 )
 
 // A Reader reads columns for one batch after the other, each at most once a batch.
@@ -27,6 +28,7 @@ type Reader struct {
 	machines []*expr.Machine
 	reading  *Column // the innermost
 	sieve    scan.Sieve
+	encoding shard.Vector
 }
 
 type state struct {
@@ -49,11 +51,11 @@ func (r *Reader) Load(batch expr.Batch, live *expr.Mask) {
 
 // Read returns the values of a column that the walk was prepared for, or of an input of one.
 func (r *Reader) Read(c *Column) *expr.Vec {
-	if c.resolve != nil {
-		c = r.walk.resolved[c]
-	}
 	s := r.states[c]
 	if s == nil {
+		if substitute := r.walk.resolved[c]; substitute != nil {
+			return r.Read(substitute)
+		}
 		s = states.Get().(*state)
 		s.kernel, s.serial, r.states[c] = c.open(r), 0, s
 	}
@@ -111,8 +113,7 @@ type Walk struct {
 	Parts []Part
 
 	rows     *Relation
-	resolved map[*Column]*Column
-	seen     map[*Column]bool
+	resolved map[*Column]*Column // what is read in place of a column, or nil for itself
 	cost     int
 	serial   bool
 	report   *scan.Report
@@ -132,16 +133,19 @@ func (r *Relation) Walk(t *lisp.Thread, columns ...*Column) *Walk {
 
 func (w *Walk) prepare(t *lisp.Thread, c *Column) {
 	w.cost, w.serial = max(w.cost, c.cost), w.serial || c.serial
-	if !c.late || w.seen[c] {
+	if _, seen := w.resolved[c]; seen || !c.late && c.cost < costly {
 		return
 	}
-	if w.seen == nil {
-		w.seen, w.resolved = map[*Column]bool{}, map[*Column]*Column{}
+	if w.resolved == nil {
+		w.resolved = map[*Column]*Column{}
 	}
-	w.seen[c] = true
-	if c.resolve != nil {
-		w.resolved[c] = w.rows.Resolve(t, c)
-		w.prepare(t, w.resolved[c])
+	substitute := w.rows.remembered(c)
+	if substitute == nil && c.resolve != nil {
+		substitute = w.rows.Resolve(t, c)
+	}
+	if w.resolved[c] = substitute; substitute != nil {
+		w.prepare(t, substitute)
+		return
 	}
 	for _, in := range c.inputs {
 		w.prepare(t, in)
@@ -223,4 +227,17 @@ func (w *Walk) Stretches(n int) [][]Part {
 		}
 	}
 	return stretches
+}
+
+// Chunks cuts the parts into runs of exactly n rows, and a last one of the rest.
+func (w *Walk) Chunks(n int) [][]Part {
+	chunks := make([][]Part, (w.rows.rows+n-1)/n)
+	for _, p := range w.Parts {
+		for from := 0; from < p.Count; {
+			chunk := (p.First + from) / n
+			to := min(p.Count, (chunk+1)*n-p.First)
+			chunks[chunk], from = append(chunks[chunk], Part{p.Slice(from, to), p.First + from}), to
+		}
+	}
+	return chunks
 }

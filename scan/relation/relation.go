@@ -19,7 +19,7 @@ type Relation struct {
 	table  *shard.Table // if the rows are all of its rows
 	report *scan.Report // on that table
 
-	// Until it is known, it is the rows of parent where the conditions hold.
+	// It is part of parent, if it has one: until it is known, the rows where the conditions hold.
 	parent     *Relation
 	conditions []*Column
 
@@ -52,7 +52,9 @@ func (run *Run) Rows(n int) *Relation {
 	for first := 0; first < n; first += shard.MaxRows {
 		selections = append(selections, scan.Candidates(shard.Candidate{Shard: shard.Blank(int64(first), min(shard.MaxRows, n-first))}))
 	}
-	return run.of(selections)
+	r := &Relation{Run: run}
+	r.set(selections)
+	return r
 }
 
 // CheckRows raises an error if a relation cannot have n rows.
@@ -62,10 +64,11 @@ func CheckRows(n int) {
 	}
 }
 
-func (run *Run) of(selections []scan.Selection) *Relation {
-	r := &Relation{Run: run}
-	r.set(selections)
-	return r
+// of returns some of r's rows.
+func (r *Relation) of(selections []scan.Selection) *Relation {
+	some := &Relation{Run: r.Run, parent: r}
+	some.set(selections)
+	return some
 }
 
 func (r *Relation) set(selections []scan.Selection) {
@@ -103,7 +106,7 @@ func (r *Relation) Slice(t *lisp.Thread, from, to int) *Relation {
 			selections = append(selections, p.Slice(low, high))
 		}
 	}
-	return r.Run.of(selections)
+	return r.of(selections)
 }
 
 // Subset returns the rows that have the given numbers, which strictly ascend.
@@ -129,7 +132,7 @@ func (r *Relation) Subset(t *lisp.Thread, numbers []int32) *Relation {
 		}
 		selections, numbers = append(selections, scan.Candidates(shard.Candidate{Shard: p.Shard, Rows: rows})), numbers[len(rows):]
 	}
-	return r.Run.of(selections)
+	return r.of(selections)
 }
 
 // partOf returns the part that lies in s, which must exist.

@@ -106,7 +106,7 @@ func (p *pass) run(t *lisp.Thread, rows *Relation, report *scan.Report) *Relatio
 		}
 		passed[task] = r.narrow(all, p.written, len(p.others) == 0).Kept()
 	})
-	return rows.Run.of(passed)
+	return rows.of(passed)
 }
 
 func (p *pass) isGuarded(now bool) bool {

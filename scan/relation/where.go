@@ -80,7 +80,7 @@ func (s *search) prune(t *lisp.Thread) {
 	for i, c := range s.found.Candidates {
 		selections[i] = scan.Candidates(c)
 	}
-	s.candidates = s.base.Run.of(selections)
+	s.candidates = s.base.of(selections)
 	report.Index, report.Pruned = s.found.Index, s.found.Pruned
 	report.Read, report.Rows, report.Hits = 0, 0, 0
 }
@@ -131,7 +131,7 @@ func (r *Relation) end(t *lisp.Thread, n int, last bool) *Relation {
 	if report := s.base.report; report != nil {
 		report.Pruned = max(report.Table.NumShards()-report.Read, 0)
 	}
-	return r.Run.of(found)
+	return r.of(found)
 }
 
 func (r *Relation) selections(t *lisp.Thread) []scan.Selection {

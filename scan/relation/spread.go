@@ -1,0 +1,124 @@
+package relation
+
+import (
+	"slices"
+
+	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/scan/expr"
+	"github.com/memlisp/memlisp/shard"
+)
+
+// Spread returns the column that gives each row of r the value that has its number.
+// The rows must have been worked out.
+func (r *Relation) Spread(a *Array) *Column {
+	c := r.Run.Derive(nil, func(*Reader) Kernel {
+		n := r.Locator()
+		return func(in *Reader, out *expr.Vec) *expr.Vec {
+			first, numbers := n.Locate(in)
+			if numbers == nil {
+				return a.View(first, in.Batch.Len(), out)
+			}
+			return Gather(a, numbers, nil, out)
+		}
+	})
+	c.over, c.array = r, a
+	if a.Type != shard.Any {
+		c.Type = a.Type
+	}
+	return c
+}
+
+// Array returns the array that the column is spread from, or nil.
+func (c *Column) Array() *Array { return c.array }
+
+// Numbers returns the column that gives each row of r its number.
+func (r *Relation) Numbers(t *lisp.Thread) *Column {
+	return r.SpreadNumbers(t, nil, r.Len(t))
+}
+
+// SpreadNumbers is Spread for integers below a bound, where a negative one stands for nil.
+// Without any, it gives each row its own number.
+func (r *Relation) SpreadNumbers(t *lisp.Thread, values []int32, bound int) *Column {
+	r.Parts(t)
+	c := r.Run.Derive(nil, func(*Reader) Kernel {
+		n := r.Locator()
+		return func(in *Reader, out *expr.Vec) *expr.Vec {
+			first, numbers := n.Locate(in)
+			ints, signs := out.NewInts(shard.Int, in.Batch.Len(), 0, int64(max(bound-1, 0))), int32(0)
+			switch {
+			case numbers == nil && values == nil:
+				for i := range ints {
+					ints[i] = int64(first + i)
+				}
+			case numbers == nil:
+				for i, x := range values[first : first+len(ints)] {
+					ints[i], signs = int64(x), signs|x
+				}
+			default:
+				for i, x := range numbers {
+					if values != nil {
+						x = values[x]
+					}
+					ints[i], signs = int64(x), signs|x
+				}
+			}
+			for i := 0; signs < 0 && i < len(ints); i++ {
+				if ints[i] < 0 {
+					ints[i] = 0
+					out.SetNil(i)
+				}
+			}
+			return out
+		}
+	})
+	c.Type = shard.Int
+	return c
+}
+
+// A Locator finds the numbers that the rows of a batch have in a relation.
+type Locator struct {
+	rows       *Relation
+	part       *Part
+	list, room []uint16
+	ranks      []uint16 // by row, if the part is large enough for that to pay
+	numbers    []int32
+}
+
+// Locator returns a locator for one reader. The rows must have been worked out.
+func (r *Relation) Locator() *Locator { return &Locator{rows: r} }
+
+// Locate returns the number in each place or, if they simply count up, only the first.
+// Places that are not live get that of some row.
+func (n *Locator) Locate(in *Reader) (first int, numbers []int32) {
+	const fewRows = 256
+	b := &in.Batch
+	if in.packed && in.walk.rows == n.rows {
+		return in.First, nil
+	}
+	if n.part == nil || n.part.Shard != b.Shard {
+		n.part, n.list, n.ranks = n.rows.partOf(b.Shard), nil, n.ranks[:0]
+		if n.part.Count < b.Shard.Len() {
+			n.list = n.part.List(&n.room)
+		}
+		if len(n.list) > fewRows {
+			n.ranks = append(n.ranks, make([]uint16, b.Shard.Len())...)
+			for rank, row := range n.list {
+				n.ranks[row] = uint16(rank)
+			}
+		}
+	}
+	if n.list == nil && b.Rows == nil {
+		return n.part.First + b.From, nil
+	}
+	n.numbers = slices.Grow(n.numbers[:0], b.Len())[:b.Len()]
+	for i := range n.numbers {
+		rank := b.Row(i)
+		if len(n.ranks) > 0 {
+			rank = int(n.ranks[rank])
+		} else if n.list != nil {
+			rank, _ = slices.BinarySearch(n.list[:len(n.list)-1], uint16(rank))
+		}
+		n.numbers[i] = int32(n.part.First + rank)
+	}
+	return 0, n.numbers
+}

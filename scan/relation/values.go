@@ -1,0 +1,93 @@
+package relation
+
+import "github.com/memlisp/memlisp/lisp"
+
+// Values returns a column's value for each row, and keeps them for the run. A costly
+// column is not computed again for these rows.
+func (r *Relation) Values(t *lisp.Thread, c *Column) *Array { return r.ValuesOf(t, []*Column{c})[0] }
+
+// ValuesOf is Values for several columns, in one pass.
+func (r *Relation) ValuesOf(t *lisp.Thread, columns []*Column) []*Array {
+	arrays := r.collect(t, columns)
+	if r.arrays == nil {
+		r.arrays = map[*Column]*Array{}
+	}
+	for i, c := range columns {
+		r.arrays[c] = arrays[i]
+	}
+	return arrays
+}
+
+// Collect is Values for values that nobody will ask for again.
+func (r *Relation) Collect(t *lisp.Thread, c *Column) *Array { return r.collect(t, []*Column{c})[0] }
+
+func (r *Relation) collect(t *lisp.Thread, columns []*Column) []*Array {
+	arrays, builders := make([]*Array, len(columns)), make([]*Builder, len(columns))
+	var missing []*Column
+	for i, c := range columns {
+		if arrays[i] = r.arrays[c]; arrays[i] == nil && r.Len(t) > 0 && r.Resolve(t, c).over == r {
+			arrays[i] = r.Resolve(t, c).array
+		}
+		if arrays[i] == nil {
+			builders[i], missing = r.Run.NewBuilder(r.rows), append(missing, c)
+		}
+	}
+	if missing == nil {
+		return arrays
+	}
+	r.Walk(t, missing...).Each(t, func(in *Reader) {
+		for i, b := range builders {
+			if b != nil {
+				b.Put(in.Thread, in.First, in.Read(columns[i]))
+			}
+		}
+	})
+	for i, b := range builders {
+		if b != nil {
+			arrays[i] = b.Array(t)
+		}
+	}
+	return arrays
+}
+
+// remembered returns c spread from the values that r, or a relation that it is part of, has kept. Or else nil.
+func (r *Relation) remembered(c *Column) *Column {
+	for ; r != nil; r = r.parent {
+		if a := r.arrays[c]; a != nil {
+			return r.Spread(a)
+		}
+	}
+	return nil
+}
+
+// Share prepares for several passes over r, each of which reads some columns. What is
+// costly and would be computed in more than one of them is computed now.
+func (r *Relation) Share(t *lisp.Thread, passes ...[]*Column) {
+	const shared = -1
+	var readBy map[*Column]int
+	var wanted []*Column
+	var visit func(c *Column, pass int)
+	visit = func(c *Column, pass int) {
+		switch first, seen := readBy[c]; {
+		case c.cost < costly:
+		case !seen:
+			if readBy == nil {
+				readBy = map[*Column]int{}
+			}
+			readBy[c] = pass
+			for _, in := range c.inputs {
+				visit(in, pass)
+			}
+		case first != pass && first != shared:
+			readBy[c], wanted = shared, append(wanted, c)
+		}
+	}
+	for pass, columns := range passes {
+		for _, c := range columns {
+			visit(c, pass)
+		}
+	}
+	if wanted != nil {
+		r.ValuesOf(t, wanted)
+	}
+}

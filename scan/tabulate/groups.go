@@ -1,0 +1,185 @@
+// Package tabulate groups the rows of a relation, and aggregates each group.
+//
+// Grouping gives each row a number that ascends with its keys, so an aggregate is an
+// array indexed by that number, and the groups come out sorted. Each key is turned into
+// such a code in the cheapest way that applies:
+//
+//   - An integer from a narrow range is its own code.
+//   - A column fetched from a smaller relation is coded there.
+//   - The dictionaries of shards are merged, without a look at the rows.
+//   - Anything else is hashed, and the distinct values are sorted.
+//
+// Codes of several keys are the digits of one number, which is coded again if its range is wide.
+//
+// Rows are aggregated in stretches, in parallel, and the stretches are merged in row
+// order. How they are cut depends only on the rows, so floats round alike on every run.
+package tabulate
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/scan/expr"
+	"github.com/memlisp/memlisp/scan/relation"
+	"github.com/memlisp/memlisp/shard"
+)
+
+// Groups numbers the rows of a relation, and of any subset of it, by their keys.
+type Groups struct {
+	// Count bounds the numbers. They ascend with the keys, nil last, and some may have no rows.
+	Count int
+	// Column gives each row its number. A walk must be prepared for it to use a Numberer.
+	Column *relation.Column
+
+	code *code
+}
+
+// A code numbers the values of one or more keys, in their order.
+type code struct {
+	size    int
+	nilLast bool               // its last number stands for the nil of its one key
+	reads   []*relation.Column // what its kernels read
+	// open returns a kernel, which sets the number for each place of a batch. Places
+	// that are not live get any number below size.
+	open func() func(r *relation.Reader, out []uint32)
+	// keys returns the keys as columns of rows that have the given numbers.
+	keys func(numbers *relation.Column) []*relation.Column
+}
+
+// A keyPath finds the groups that a relation keeps, one key at a time.
+type keyPath struct {
+	groups *Groups
+	longer map[*relation.Column]*keyPath
+}
+
+// By returns the groups of r, which it keeps for the run. Without keys there is one.
+func By(t *lisp.Thread, r *relation.Relation, keys []*relation.Column) *Groups {
+	path := relation.Keep(r, (*keyPath)(nil), func() *keyPath { return new(keyPath) })
+	for _, key := range keys {
+		if path.longer == nil {
+			path.longer = map[*relation.Column]*keyPath{}
+		}
+		if path.longer[key] == nil {
+			path.longer[key] = new(keyPath)
+		}
+		path = path.longer[key]
+	}
+	if path.groups == nil {
+		c := codeKeys(t, r, keys)
+		path.groups = &Groups{Count: c.size, Column: column(r.Run, c), code: c}
+	}
+	return path.groups
+}
+
+// Numberer returns a function for one reader, which gives the number in each place of
+// its batch. The slice is valid until the next call.
+func (g *Groups) Numberer() func(r *relation.Reader) []uint32 { return g.code.numberer() }
+
+func (c *code) numberer() func(r *relation.Reader) []uint32 {
+	kernel := c.open()
+	var numbers []uint32
+	return func(r *relation.Reader) []uint32 {
+		numbers = slices.Grow(numbers[:0], r.Batch.Len())[:r.Batch.Len()]
+		kernel(r, numbers)
+		return numbers
+	}
+}
+
+// column returns the number whose digits are the codes.
+func column(run *relation.Run, codes ...*code) *relation.Column {
+	size, reads := int64(1), []*relation.Column(nil)
+	for _, c := range codes {
+		size, reads = size*int64(c.size), append(reads, c.reads...)
+	}
+	c := run.Derive(reads, func(*relation.Reader) relation.Kernel {
+		digits := digitsOf[int64](codes)
+		return func(r *relation.Reader, out *expr.Vec) *expr.Vec {
+			digits(r, out.NewInts(shard.Int, r.Batch.Len(), 0, size-1))
+			return out
+		}
+	})
+	c.Type = shard.Int
+	return c
+}
+
+func digitsOf[N int64 | uint32](codes []*code) func(r *relation.Reader, out []N) {
+	numberers := make([]func(*relation.Reader) []uint32, len(codes))
+	for i, c := range codes {
+		numberers[i] = c.numberer()
+	}
+	return func(r *relation.Reader, out []N) {
+		clear(out)
+		for i, number := range numberers {
+			size := N(codes[i].size)
+			for place, digit := range number(r)[:len(out)] {
+				out[place] = out[place]*size + N(digit)
+			}
+		}
+	}
+}
+
+// widest returns the most numbers for which arrays cost less than finding those in use.
+func widest(rows int) int { return min(rows+1024, relation.MaxRows) }
+
+func codeKeys(t *lisp.Thread, r *relation.Relation, keys []*relation.Column) *code {
+	relation.CheckRows(r.Len(t))
+	if len(keys) > 1 {
+		passes := make([][]*relation.Column, len(keys))
+		for i := range keys {
+			passes[i] = keys[i : i+1]
+		}
+		r.Share(t, passes...)
+	}
+	var codes []*code
+	size := uint64(1)
+	for _, key := range keys {
+		c := codeKey(t, r, key)
+		if over, product := bits.Mul64(size, uint64(c.size)); over != 0 || product >= 1<<62 {
+			codes = []*code{combine(t, r, codes, size)}
+			size = uint64(codes[0].size)
+		}
+		codes, size = append(codes, c), size*uint64(c.size)
+	}
+	return combine(t, r, codes, size)
+}
+
+// combine returns one code for several, the product of whose sizes is given.
+func combine(t *lisp.Thread, r *relation.Relation, codes []*code, size uint64) *code {
+	if len(codes) == 1 {
+		return codes[0]
+	}
+	split := func(numbers *relation.Column) (keys []*relation.Column) {
+		unit := int64(size)
+		for _, c := range codes {
+			unit /= int64(c.size)
+			keys = append(keys, c.keys(digit(r.Run, numbers, unit, int64(c.size)))...)
+		}
+		return keys
+	}
+	if size > uint64(widest(r.Len(t))) {
+		c := *codeByHashing(t, r, column(r.Run, codes...))
+		joined := c.keys
+		c.keys = func(numbers *relation.Column) []*relation.Column { return split(joined(numbers)[0]) }
+		return &c
+	}
+	c := &code{size: int(size), keys: split, open: func() func(*relation.Reader, []uint32) { return digitsOf[uint32](codes) }}
+	for _, part := range codes {
+		c.reads = append(c.reads, part.reads...)
+	}
+	return c
+}
+
+// digit returns the column of numbers / unit % base.
+func digit(run *relation.Run, numbers *relation.Column, unit, base int64) *relation.Column {
+	return run.Derive([]*relation.Column{numbers}, func(*relation.Reader) relation.Kernel {
+		var room []int64
+		return func(r *relation.Reader, out *expr.Vec) *expr.Vec {
+			digits := out.NewInts(shard.Int, r.Batch.Len(), 0, base-1)
+			for i, number := range r.Places(r.Read(numbers), &room) {
+				digits[i] = number / unit % base
+			}
+			return out
+		}
+	})
+}
