@@ -20,7 +20,8 @@ type tally struct {
 
 // run folds all of the scan's selections into f.
 func (a *aggregation) run(t *lisp.Thread, s *Scan, f *fold, writes []writes) {
-	starts := a.stretches(s, f.twoStages())
+	groups := a.guessGroups(s)
+	starts := stretches(s, groups, f.twoStages())
 	tallies := make([]tally, len(starts)-1)
 	defer func() {
 		for i := range tallies {
@@ -65,11 +66,11 @@ func (s *Scan) mergesLikeFirstStage() bool {
 
 // stretches returns where each task's selections start, and where the last one's end. Many
 // groups mean few tasks, since each task has all the groups to merge.
-func (a *aggregation) stretches(s *Scan, twoStages bool) []int {
+func stretches(s *Scan, groups int, twoStages bool) []int {
 	tasks := len(s.selections)
-	if a.byKey && (!twoStages || s.mergesLikeFirstStage()) {
-		const rowsPerGroup, fewest, most = 64, 4, 32
-		worthwhile := s.report.Hits / rowsPerGroup / a.guessGroups(s)
+	if !twoStages || s.mergesLikeFirstStage() {
+		const rowsPerGroup, fewest, most = 64, 2, 32
+		worthwhile := s.report.Hits / rowsPerGroup / groups
 		tasks = min(tasks, most, max(fewest, 1<<bits.Len(uint(worthwhile))/2))
 	}
 	starts, hits := []int{0}, 0

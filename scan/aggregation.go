@@ -74,12 +74,16 @@ func (r *recognizer) recognize(t *lisp.Thread, s *Scan, accDepth, valueDepth int
 	value := r.Unwrap(s.mapper.inline(t, &r.Builder))
 	r.cost = value.Cost()
 	if r.byKey {
-		maker, pair := value.Call()
-		if maker != "cons" {
+		maker, parts := value.Call()
+		switch {
+		case maker == "cons":
+			value = r.Unwrap(parts[1])
+		case maker == "list" && len(parts) > 1:
+			value = r.Rest(value)
+		default:
 			return
 		}
-		r.keyShape = shapeOfNode(pair[0], maxDepth, &r.keys)
-		value = r.Unwrap(pair[1])
+		r.keyShape = shapeOfNode(parts[0], maxDepth, &r.keys)
 	}
 	valueShape := shapeOfNode(value, valueDepth, &r.values)
 	if !runnable(r.keys) || !runnable(r.values) {

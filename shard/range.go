@@ -9,6 +9,9 @@ func (c *Condition) Covers(value Cell) bool { return !c.above(value) && !c.below
 // column: from low up to, but without, end.
 func (c *Condition) Codes(column *Column) (low, end int) {
 	codes := int(column.MaxCode()) + 1
+	if column.coding == Offset {
+		return c.offsets(column.base, codes)
+	}
 	low = sort.Search(codes, func(code int) bool { return !c.below(column.Value(uint32(code))) })
 	end = low + sort.Search(codes-low, func(i int) bool { return c.above(column.Value(uint32(low + i))) })
 	return low, end
@@ -16,3 +19,25 @@ func (c *Condition) Codes(column *Column) (low, end int) {
 
 // Patched reports whether Column may have to copy the column.
 func (s *Shard) Patched(column int) bool { return s.parts[column].patched() }
+
+// offsets is Codes for the Offset coding.
+func (c *Condition) offsets(base int64, codes int) (low, end int) {
+	// upTo counts the codes below x, and with it if inclusive.
+	upTo := func(x int64, inclusive bool) int {
+		if x < base {
+			return 0
+		}
+		n := int(min(uint64(x-base), uint64(codes)))
+		if inclusive {
+			n = min(n+1, codes)
+		}
+		return n
+	}
+	if end = codes; !c.High.IsNil() {
+		end = upTo(c.High.Int, !c.HighOpen)
+	}
+	if !c.Low.IsNil() {
+		low = upTo(c.Low.Int, c.LowOpen)
+	}
+	return low, max(low, end)
+}

@@ -63,7 +63,7 @@ var others = []duel.Workload{
 		Name: "by-key on two columns", Target: 1,
 		Scheme: `(scan nil "sales" '() all '(region store qty) (lambda (r s q) (cons (list r s) q)) (by-key +))`,
 		SQL:    `SELECT region, store, sum(qty) FROM sales GROUP BY 1, 2`,
-		Rows:   `(list (list (hash-table-count result) (hash-table-ref result '("west" 7))))`,
+		Rows:   `(list (list (hash-table-size result) (hash-table-ref result '("west" 7))))`,
 		Check:  `SELECT count(DISTINCT (region, store)), sum(qty) FILTER (region = 'west' AND store = 7) FROM sales`,
 	},
 	other("two stages, in a vector",

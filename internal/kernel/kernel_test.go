@@ -137,3 +137,17 @@ func TestRows(t *testing.T) {
 		}
 	})
 }
+
+func TestLookUpStopsAtTheFirstZero(t *testing.T) {
+	trials(func(r *rand.Rand, n int) {
+		table := generate(50, func() uint32 { return uint32(r.IntN(200)) })
+		keys, out := generate(n, func() int64 { return r.Int64N(50) - 7 }), make([]uint32, n)
+		var want []uint32
+		for i := 0; i < n && table[keys[i]+7] != 0; i++ {
+			want = append(want, table[keys[i]+7]-1)
+		}
+		if got := out[:LookUp(keys, -7, table, out)]; !slices.Equal(got, want) {
+			t.Fatalf("LookUp = %v, want %v", got, want)
+		}
+	})
+}

@@ -1,5 +1,7 @@
 package kernel
 
+import "math"
+
 // SumCodes adds the codes up.
 func SumCodes[L Lane](codes []L) uint64 {
 	sum, done := fastSum(codes)
@@ -85,16 +87,58 @@ func Arithmetic[T Number](op Op, a, b, out []T) []T {
 	return out
 }
 
-// LookUp sets out[i] to table[places[i]]-1 until it meets a zero in the table,
-// and returns how many it has set.
-func LookUp[L Lane](places []L, table, out []uint32) int {
-	out = out[:len(places)]
-	for i, place := range places {
-		entry := table[place]
-		if entry == 0 {
-			return i
+// LookUp sets out[i] to table[keys[i]-low]-1 until it meets a zero in the table, and
+// returns how many it has set.
+func LookUp[K Lane | int64](keys []K, low K, table, out []uint32) (n int) {
+	const zeroMet = 1 << 31
+	out = out[:len(keys)]
+	for ; n+4 <= len(keys); n += 4 {
+		k := (*[4]K)(keys[n : n+4])
+		a, b, c, d := table[k[0]-low]-1, table[k[1]-low]-1, table[k[2]-low]-1, table[k[3]-low]-1
+		if a|b|c|d >= zeroMet {
+			break
 		}
-		out[i] = entry - 1
+		o := (*[4]uint32)(out[n : n+4])
+		o[0], o[1], o[2], o[3] = a, b, c, d
 	}
-	return len(places)
+	for ; n < len(keys) && table[keys[n]-low] != 0; n++ {
+		out[n] = table[keys[n]-low] - 1
+	}
+	return n
+}
+
+// A Rounding is a way to make a float whole.
+type Rounding uint8
+
+// The roundings.
+const (
+	Nearest Rounding = iota // ties go to the even neighbour
+	Floor
+	Ceiling
+	Truncate
+)
+
+// Round sets out[i] to values[i] rounded, and returns that part of out.
+func Round(mode Rounding, values, out []float64) []float64 {
+	out = out[:len(values)]
+	// A loop for each lets the compiler use the instruction.
+	switch mode {
+	case Nearest:
+		for i, x := range values {
+			out[i] = math.RoundToEven(x)
+		}
+	case Floor:
+		for i, x := range values {
+			out[i] = math.Floor(x)
+		}
+	case Ceiling:
+		for i, x := range values {
+			out[i] = math.Ceil(x)
+		}
+	case Truncate:
+		for i, x := range values {
+			out[i] = math.Trunc(x)
+		}
+	}
+	return out
 }

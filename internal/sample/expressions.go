@@ -43,11 +43,11 @@ var templates = map[string][]string{
 	},
 	"float": {
 		"(+ {float} {number})", "(- {number} {float})", "(* {number} {float})", "(/ {float} {number})", "(- {float})", "(abs {float})",
-		"(inexact {number})", "(min {float} {number})", "(max {number} {float})", "(if {bool} {float} {float})", "(round {float})",
+		"(inexact {number})", "(min {float} {number})", "(max {number} {float})", "(if {bool} {float} {float})", "({round} {float})", "(sqrt (abs {float}))",
 	},
 	"number": {
 		"{int}", "{float}", "{int}", "{float}", "(/ {int} {divisor})", "(if {bool} {float} 0)", "(coalesce {float} {int})", "(+ {number} {number})",
-		"(* {number} {number})", "(- {number})", "(abs {number})", "(/ {number} {divisor})", "(min {number} {number})",
+		"(* {number} {number})", "(- {number})", "(abs {number})", "(/ {number} {divisor})", "({round} {number})", "(sqrt (abs {number}))", "(min {number} {number})",
 	},
 	"string":    {"(shout {string})", "(if {bool} {string} {string!})", "(concat {string} \"!\")", "(coalesce {string} \"none\")", "(max {string} {string})"},
 	"date":      {"(+ {date} (days 3))", "(date {timestamp})", "(if {bool} {date} {date!})", "(min {date} {date})"},
@@ -90,6 +90,8 @@ func (r *Source) Fill(template string, columns []Column, depth int) string {
 	switch typ, constant := strings.CutSuffix(word, "!"); {
 	case word == "cmp":
 		word = r.Pick("=", "<", ">", "<=", ">=")
+	case word == "round":
+		word = r.Pick("round", "floor", "ceiling", "truncate")
 	case word == "divisor":
 		word = r.Pick("1", "2", "3", "7", "100", "-4", "5000000000")
 	case constant:

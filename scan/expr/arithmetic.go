@@ -88,11 +88,7 @@ func (r *register) floatArithmetic(op kernel.Op, live *Mask, a, b *Vec) bool {
 		return false
 	}
 	if op == kernel.Div {
-		whole := sized(&r.wholeRoom, a.n)
-		for i, x := range out {
-			whole[i] = math.Trunc(x)
-		}
-		kernel.Equal(out, whole, small[:])
+		kernel.Equal(out, kernel.Round(kernel.Truncate, out, sized(&r.wholeRoom, a.n)), small[:])
 		exact.And(exact, small)
 	}
 	r.setExact(exact)
@@ -147,6 +143,38 @@ func inexact(r *register, _ *Mask, args []*Vec) bool {
 		r.floats, r.has, r.Nils = a.Floats(), hasFloats, a.Nils
 	}
 	return a.IsNumber()
+}
+
+func rounding(mode kernel.Rounding) kernelFunc {
+	return func(r *register, _ *Mask, args []*Vec) bool {
+		switch a := args[0]; a.Type {
+		case shard.Int:
+			copy(r.newInts(a.Type, a.n, a.Min, a.Max), a.Ints())
+		case shard.Float:
+			kernel.Round(mode, a.Floats(), r.newFloats(a.n))
+			r.Exact = a.Exact
+		default:
+			return false
+		}
+		r.Nils = args[0].Nils
+		return true
+	}
+}
+
+// squareRoot takes floats, since that of an integer may be exact.
+func squareRoot(r *register, live *Mask, args []*Vec) bool {
+	a := args[0]
+	if a.Type != shard.Float || a.Exact != nil {
+		return false
+	}
+	negative := &r.masks[0]
+	kernel.InRange(a.Floats(), math.Inf(-1), -math.SmallestNonzeroFloat64, negative[:])
+	if negative.And(negative, live).Without(negative, a.Nils).Any() {
+		return false
+	}
+	mapValues(a.Floats(), r.newFloats(a.n), math.Sqrt)
+	r.Nils = a.Nils
+	return true
 }
 
 // mapValues and zipValues are small enough to be inlined, and f with them.

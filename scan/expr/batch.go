@@ -57,7 +57,10 @@ func (v *Vec) Load(t *lisp.Thread, b *Batch, index int) *Vec {
 	}
 	v.reset(c.Type(), b.Len())
 	v.column, v.batch = c, b
-	v.Min, v.Max = c.Value(0).Int, c.Value(c.MaxCode()).Int
+	if v.ends.column != c {
+		v.ends.column, v.ends.min, v.ends.max = c, c.Value(0).Int, c.Value(c.MaxCode()).Int
+	}
+	v.Min, v.Max = v.ends.min, v.ends.max
 	switch {
 	case c.Nils() == nil:
 	case b.Rows != nil:

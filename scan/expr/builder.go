@@ -183,3 +183,8 @@ func (b *Builder) Conjuncts(n *Node) []*Node {
 	}
 	return []*Node{b.Truth(n)}
 }
+
+// Rest returns a call of a builtin, such as list, without its first argument.
+func (b *Builder) Rest(n *Node) *Node {
+	return b.add(Node{kind: call, name: n.name, args: slices.Delete(slices.Clone(n.args), 1, 2), fresh: true, slow: true})
+}

@@ -100,8 +100,11 @@ func (m *Machine) evalDistinct(n *Node, r *register, live *Mask) bool {
 	}
 	column, codes := v.Codes()
 	flags, results := c.flags[c.offset:][:column.MaxCode()+1], c.results[c.offset:c.size]
-	present := r.masks[0].Without(live, v.Nils)
-	for i := range r.masks[1].Without(present, flagged(codes, flags, known, &r.masks[1])).All() {
+	var unknown *Mask
+	if len(flags) > BatchSize || slices.Contains(flags, 0) {
+		unknown = r.masks[1].Without(r.masks[0].Without(live, v.Nils), flagged(codes, flags, known, &r.masks[1]))
+	}
+	for i := range unknown.All() {
 		if code := codes.At(i); flags[code] == 0 {
 			m.inCaches.Start(m.thread)
 			results[code] = m.compute(n, cell.Value(m.thread, column.Value(code)))
@@ -241,9 +244,9 @@ func (m *Machine) Number(n *Node, cache *Numbering, number func(lisp.Value) uint
 func lookUpNumbers(codes shard.Lanes, table []uint32, from, to int, out []uint32) int {
 	switch {
 	case codes.U8 != nil:
-		return kernel.LookUp(codes.U8[from:to], table, out[from:to])
+		return kernel.LookUp(codes.U8[from:to], 0, table, out[from:to])
 	case codes.U16 != nil:
-		return kernel.LookUp(codes.U16[from:to], table, out[from:to])
+		return kernel.LookUp(codes.U16[from:to], 0, table, out[from:to])
 	}
-	return kernel.LookUp(codes.U32[from:to], table, out[from:to])
+	return kernel.LookUp(codes.U32[from:to], 0, table, out[from:to])
 }

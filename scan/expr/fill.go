@@ -77,6 +77,10 @@ func (v *Vec) newStrings(n int) []string {
 // SetValues makes v the given values, of which those in live count, in the
 // narrowest type that holds them. It keeps the slice.
 func (v *Vec) SetValues(values []lisp.Value, live *Mask) *Vec {
+	if v.unboxUniform(values, live) {
+		v.values, v.has = values, v.has|hasValues
+		return v
+	}
 	n, nils := len(values), &v.nilRoom
 	*nils = Mask{}
 	var types uint16
@@ -116,6 +120,31 @@ func (v *Vec) SetValues(values []lisp.Value, live *Mask) *Vec {
 		v.Nils = nils
 	}
 	return v
+}
+
+// unboxUniform is the short way for values that all count, and are all integers or all floats.
+func (v *Vec) unboxUniform(values []lisp.Value, live *Mask) bool {
+	switch n := len(values); {
+	case live.Count() < n:
+		return false
+	case values[0].IsFloat():
+		floats := v.newFloats(n)
+		for i, x := range values {
+			if floats[i] = x.Float(); !x.IsFloat() {
+				return false
+			}
+		}
+	default:
+		low, high, ints := int64(math.MaxInt64), int64(math.MinInt64), sized(&v.intRoom, n)
+		for i, x := range values {
+			if ints[i] = x.Int(); !x.IsInt() {
+				return false
+			}
+			low, high = min(low, x.Int()), max(high, x.Int())
+		}
+		v.newInts(shard.Int, n, low, high)
+	}
+	return true
 }
 
 func (v *Vec) unboxNumbers(values []lisp.Value, live *Mask) {
@@ -162,6 +191,10 @@ func (v *Vec) blend(live, where *Mask, a, b *Vec) *Vec {
 }
 
 func pick[T any](out []T, where *Mask, a, b []T) []T {
+	var rest Mask
+	if rest.Fill(len(out)); 2*where.Count() > len(out) {
+		a, b, where = b, a, rest.Without(&rest, where)
+	}
 	copy(out, b)
 	for i := range where.All() {
 		out[i] = a[i]

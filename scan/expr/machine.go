@@ -182,6 +182,7 @@ func (m *Machine) interpret(n *Node, r *register, live *Mask, proc *Vec, args []
 	}
 	m.inBatch.Start(t)
 	switch dense := proc.constant && count > proc.n/4; {
+	case dense && m.callDirectly(proc.value.Builtin(), live, args, out):
 	case dense && len(args) == 1:
 		a := args[0].Values()
 		for i := range live.All() {
@@ -205,4 +206,23 @@ func (m *Machine) interpret(n *Node, r *register, live *Mask, proc *Vec, args []
 		}
 	}
 	r.SetValues(out, live)
+}
+
+// callDirectly is the short way into a pure builtin. If that fails it reports false, so
+// that a proper call can raise the error with its name and place.
+func (m *Machine) callDirectly(b *lisp.Builtin, live *Mask, args []*Vec, out []lisp.Value) bool {
+	if b == nil || b.Effects != 0 || !(len(args) == 1 && b.Fn1 != nil || len(args) == 2 && b.Fn2 != nil) {
+		return false
+	}
+	t, first, last := m.thread, args[0].Values(), args[len(args)-1].Values()
+	return t.Try(func() {
+		for i := range live.All() {
+			if len(args) == 1 {
+				out[i] = b.Fn1(t, first[i])
+			} else {
+				out[i] = b.Fn2(t, first[i], last[i])
+			}
+			m.inBatch.Add(t, out[i])
+		}
+	}) == nil
 }

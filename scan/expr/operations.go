@@ -48,6 +48,11 @@ var operations = map[string]operation{
 	"modulo":    {binary: divide(modulo)},
 	"abs":       {unary: absolute},
 	"inexact":   {unary: inexact},
+	"floor":     {unary: rounding(kernel.Floor)},
+	"ceiling":   {unary: rounding(kernel.Ceiling)},
+	"truncate":  {unary: rounding(kernel.Truncate)},
+	"round":     {unary: rounding(kernel.Nearest)},
+	"sqrt":      {unary: squareRoot},
 	"even?":     {unary: parity(0)},
 	"odd?":      {unary: parity(1)},
 

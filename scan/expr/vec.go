@@ -60,6 +60,11 @@ type room struct {
 	stringRoom                    []string
 	valueRoom                     []lisp.Value
 	nilRoom, exactRoom, truthRoom Mask
+
+	ends struct { // of the last coded column
+		column   *shard.Column
+		min, max int64
+	}
 }
 
 func sized[T any](buf *[]T, n int) []T {

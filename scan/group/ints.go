@@ -1,6 +1,10 @@
 package group
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/memlisp/memlisp/internal/kernel"
+)
 
 // An intIndex maps integers to numbers. While they lie close together it is an array
 // with a place for each, and after that a hash table. Entries hold a number plus one.
@@ -108,7 +112,7 @@ func (x *intIndex) number(keys []int64, low, high int64, out []uint32, add func(
 	out = out[:len(keys)]
 	if x.cover(low, high) {
 		for i := 0; i < len(keys); i++ {
-			if i += lookUp(keys[i:], x.places, x.low, out[i:]); i < len(keys) {
+			if i += kernel.LookUp(keys[i:], x.low, x.places, out[i:]); i < len(keys) {
 				out[i] = add(keys[i])
 				x.places[keys[i]-x.low] = out[i] + 1
 			}
@@ -122,19 +126,6 @@ func (x *intIndex) number(keys []int64, low, high int64, out []uint32, add func(
 		}
 		out[i] = *entry - 1
 	}
-}
-
-// lookUp stops at the first new key, so that its loop holds no call and stays in registers.
-func lookUp(keys []int64, places []uint32, low int64, out []uint32) int {
-	out = out[:len(keys)]
-	for i, key := range keys {
-		entry := places[key-low]
-		if entry == 0 {
-			return i
-		}
-		out[i] = entry - 1
-	}
-	return len(keys)
 }
 
 func (x *intIndex) bytes() int { return 4*len(x.places) + 16*len(x.slots) }

@@ -41,6 +41,10 @@ func (p *partials[T]) fold(op Op, values []T, b Batch, count, before int) {
 		p.allUsed++
 	}
 	whole := count == len(values)
+	if op != Sum && whole && b.Groups != nil {
+		p.improve(op, values, b.Groups)
+		return
+	}
 	// Whole slices are faster to add up, but tell nothing about which groups they touch.
 	if op != Sum || 2*count < len(values) || !whole && b.Count > p.allUsed && b.Groups != nil {
 		for i := range b.Live.All() {
@@ -77,9 +81,27 @@ func (p *partials[T]) fold(op Op, values []T, b Batch, count, before int) {
 	}
 }
 
-func sumMany[T kernel.Number](values []T, groups []uint32, sums []T) {
+// improve is add for Min or Max, which passes quickly over the many values that change nothing.
+func (p *partials[T]) improve(op Op, values []T, groups []uint32) {
+	best := p.values
 	for i, group := range groups[:len(values)] {
-		sums[group] += values[i]
+		if x := values[i]; !(op == Min && x > best[group] || op == Max && x < best[group]) {
+			p.add(op, int(group), x)
+		}
+	}
+}
+
+func sumMany[T kernel.Number](values []T, groups []uint32, sums []T) {
+	i := 0
+	for ; i+4 <= len(values); i += 4 {
+		x, g := (*[4]T)(values[i:i+4]), (*[4]uint32)(groups[i:i+4])
+		sums[g[0]] += x[0]
+		sums[g[1]] += x[1]
+		sums[g[2]] += x[2]
+		sums[g[3]] += x[3]
+	}
+	for ; i < len(values); i++ {
+		sums[groups[i]] += values[i]
 	}
 }
 

@@ -13,6 +13,10 @@ import (
 const (
 	block  = 64 // elements, one word of a mask
 	vector = 32 // bytes in a register
+	line   = 64 // bytes in a cache line
+	// ahead is how far the first input is fetched in advance. The processor's own
+	// prefetching stops at each page, and between the batches of a column.
+	ahead = 4096
 )
 
 func main() {
@@ -96,6 +100,11 @@ func spreadFloat(param string) reg.VecVirtual {
 func eachBlock(body func(), streams ...*stream) {
 	blocks := load("blocks")
 	asm.Label("block")
+	if streams[0].stride >= line {
+		for at := 0; at < streams[0].stride; at += line {
+			asm.PREFETCHT0(streams[0].at(ahead + at))
+		}
+	}
 	body()
 	for _, s := range streams {
 		asm.ADDQ(operand.U32(s.stride), s.base)
