@@ -127,7 +127,11 @@ func TestKilledBankKeepsItsTotal(t *testing.T) {
 	dir := t.TempDir()
 	must(t, openBank(t, dir, bankOptions).Close())
 	var acknowledged int64
-	for round := range 100 {
+	kills := 100
+	if raceDetector {
+		kills = 20
+	}
+	for round := range kills {
 		acknowledged = max(acknowledged, killBank(t, dir, round%4 > 0))
 		// The copy leaves recovery to the next child, to be killed in turn.
 		copied := filepath.Join(t.TempDir(), "copy")

@@ -2,13 +2,26 @@ package persist
 
 import "math/bits"
 
-// Packing keeps only the low n bits of each byte, least significant first, so
-// that eight bytes become n. Bytes after the last whole eight stay as they are.
+// Packing keeps only the low n bits of each byte. The data is cut into eight
+// strips, which become n: byte i of each packed strip in turn holds the bits of
+// byte i of each strip in turn, so that a word at a time can be shifted into place.
+// For n = 3, with the least significant bit on the left:
+//
+//	strips  aaa bbb ccc ddd eee fff ggg hhh
+//	packed  aaabbbcc cdddeeef ffggghhh
+//
+// Strips are whole words. The bytes that are left over stay as they are.
 
-// usedBits returns how many low bits hold all that is in data.
+const lowBits = 0x0101010101010101
+
+func stripSize(size int) int { return size / 64 * 8 }
+
+func packedSize(size int, n uint) int { return size - int(8-n)*stripSize(size) }
+
+// usedBits returns how many low bits hold all that is in the strips of data.
 func usedBits(data []byte) uint {
 	var all uint64
-	for ; len(data) >= 8; data = data[8:] {
+	for data = data[:8*stripSize(len(data))]; len(data) >= 8; data = data[8:] {
 		all |= le.Uint64(data)
 	}
 	all |= all >> 32
@@ -16,55 +29,58 @@ func usedBits(data []byte) uint {
 	return uint(bits.Len8(uint8(all | all>>8)))
 }
 
-func packedSize(size int, n uint) int { return size/8*int(n) + size%8 }
-
-// bitMasks select the lower field of each pair, as a word goes from eight
-// fields of n bits to four of 2n and two of 4n.
-func bitMasks(n uint) (ones, twos, fours uint64) {
-	return (1<<n - 1) * 0x0001000100010001, (1<<(2*n) - 1) * 0x0000000100000001, 1<<(4*n) - 1
+// A field is where one strip's bits lie: shifted up in the packed strip low, and
+// what does not fit there at the bottom of high.
+type field struct {
+	low, high         []byte
+	shift             uint
+	lowMask, highMask uint64
 }
 
+func fieldOf(packed []byte, size int, strip, n uint) field {
+	first, last, shift := int(strip*n/8), int((strip*n+n-1)/8), strip*n%8
+	lowMask := uint64(1<<min(n, 8-shift)-1) * lowBits
+	return field{packed[first*size:][:size], packed[last*size:][:size], shift, lowMask, uint64(1<<n-1) * lowBits &^ lowMask}
+}
+
+// packBits appends packedSize(len(data), n) bytes.
 func packBits(dst, data []byte, n uint) []byte {
-	ones, twos, fours := bitMasks(n)
-	for ; n < 8 && len(data) >= 8; data = data[8:] {
-		x := le.Uint64(data)
-		x = x&ones | (x>>8&ones)<<n
-		x = x&twos | (x>>16&twos)<<(2*n)
-		x = x&fours | x>>32<<(4*n)
-		dst = le.AppendUint64(dst, x)[:len(dst)+int(n)]
+	if n == 8 {
+		return append(dst, data...)
 	}
-	return append(dst, data...)
+	start, size := len(dst), stripSize(len(data))
+	dst = append(dst, make([]byte, int(n)*size)...)
+	for strip := uint(0); strip < 8 && n > 0; strip++ {
+		in, f := data[int(strip)*size:][:size], fieldOf(dst[start:], size, strip, n)
+		for i := 0; i < size; i += 8 {
+			x := le.Uint64(in[i:])
+			le.PutUint64(f.low[i:], le.Uint64(f.low[i:])|x&f.lowMask<<f.shift)
+			le.PutUint64(f.high[i:], le.Uint64(f.high[i:])|x&f.highMask>>(8-f.shift))
+		}
+	}
+	return append(dst, data[8*size:]...)
 }
 
-// unpackBits fills data from packedSize(len(data), n) bytes.
+// unpackBits fills data from what packBits made of it.
 func unpackBits(data, packed []byte, n uint) {
-	whole := len(data) / 8 * 8
-	copy(data[whole:], packed[whole/8*int(n):])
-	switch data = data[:whole]; n {
+	size := stripSize(len(data))
+	copy(data[8*size:], packed[int(n)*size:])
+	switch n {
 	case 0:
-		clear(data)
+		clear(data[:8*size])
 	case 8:
 		copy(data, packed)
 	default:
-		// Whole words are read, so the last few bytes need room behind them.
-		data, packed = spreadBits(data, packed, n)
-		var padded [16]byte
-		copy(padded[:], packed)
-		spreadBits(data, padded[:], n)
+		for strip := range uint(8) {
+			fieldOf(packed, size, strip, n).unpack(data[int(strip)*size:][:size])
+		}
 	}
 }
 
-// spreadBits unpacks until either side has less than a word, and returns the rest.
-func spreadBits(data, packed []byte, n uint) (_, _ []byte) {
-	ones, twos, fours := bitMasks(n)
-	// Multiplying moves the upper fields, and is cheaper than a variable shift.
-	byFours, byTwos, byOnes := uint64(1)<<(32-4*n), uint64(1)<<(16-2*n), uint64(1)<<(8-n)
-	from, to := 0, 0
-	for ; to+8 <= len(data) && from+8 <= len(packed); from, to = from+int(n), to+8 {
-		x := le.Uint64(packed[from : from+8 : from+8])
-		x = x&fours | x*byFours&(fours<<32)
-		x = x&twos | x*byTwos&(twos<<16)
-		le.PutUint64(data[to:to+8:to+8], x&ones|x*byOnes&(ones<<8))
+func (f field) unpack(out []byte) {
+	low, high, lowMask, highMask := f.low[:len(out):len(out)], f.high[:len(out):len(out)], f.lowMask, f.highMask
+	down, up := f.shift&7, uint64(1)<<(8-f.shift) // a second variable shift would cost more than a product
+	for i := 0; i <= len(out)-8; i += 8 {
+		le.PutUint64(out[i:i+8], le.Uint64(low[i:i+8])>>down&lowMask|le.Uint64(high[i:i+8])*up&highMask)
 	}
-	return data[to:], packed[from:]
 }

@@ -13,7 +13,7 @@ import (
 // that suits them. Counts are uvarints.
 //
 //	block    segment …
-//	segment  size | n, from 0 to 8 | the low n bits of each byte
+//	segment  size | n, from 0 to 8 | the low n bits of each byte, packed
 //	         size | 9 | length | zstd frame
 const (
 	zstdMethod = 9

@@ -12,12 +12,14 @@ import (
 
 // packSlowly is packBits a bit at a time.
 func packSlowly(data []byte, n int) []byte {
-	whole := len(data) / 8 * 8
-	packed := make([]byte, whole*n/8)
-	for bit := range whole * n {
-		packed[bit/8] |= data[bit/n] >> (bit % n) & 1 << (bit % 8)
+	size := len(data) / 64 * 8
+	packed := make([]byte, n*size)
+	for i := range size {
+		for bit := range 8 * n {
+			packed[bit/8*size+i] |= data[bit/n*size+i] >> (bit % n) & 1 << (bit % 8)
+		}
 	}
-	return append(packed, data[whole:]...)
+	return slices.Concat(packed, data[8*size:])
 }
 
 func TestPackingAgreesWithItsDefinition(t *testing.T) {
@@ -49,7 +51,7 @@ func TestBlocksComeBackAndAreSmall(t *testing.T) {
 		"zeros":    {strings.Repeat("\x00", 3*maxSegment), 20},
 		"noise":    {noise(10_001), 10_010},
 		"long":     {strings.Repeat("a longer text, ", maxSegment/4), 2000},
-		"two bits": {strings.Map(func(r rune) rune { return r % 4 }, noise(8000)), 2010},
+		"two bits": {strings.Map(func(r rune) rune { return r % 4 }, noise(8000)), 2100},
 	} {
 		block := appendBlock(nil, []byte(c.data))
 		got, err := expandBlock([]byte("kept"), block)

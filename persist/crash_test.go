@@ -231,7 +231,11 @@ func forSeeds(t *testing.T, test func(t *testing.T, seed uint64)) {
 func TestCrashAtEveryCall(t *testing.T) {
 	forSeeds(t, func(t *testing.T, seed uint64) {
 		e := newExplorer(t, seed, false)
-		must(t, e.explore(disk{fs: crashfs.New()}, scriptLength, 2))
+		commits := scriptLength
+		if raceDetector {
+			commits /= 4
+		}
+		must(t, e.explore(disk{fs: crashfs.New()}, commits, 2))
 		t.Logf("seed %d: %d openings", seed, e.lives)
 	})
 }
@@ -307,7 +311,7 @@ func crashWithout(t *testing.T, site string) error {
 		e := newExplorer(t, *firstSeed, noSync)
 		e.hook = func(op, _ string) error {
 			if strings.HasPrefix(op, "Sync") && callSite() == site {
-				return crashfs.Skip
+				return crashfs.ErrSkip
 			}
 			return nil
 		}

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/memlisp/memlisp/persist/internal/crashfs"
+	"github.com/memlisp/memlisp/shard"
 )
 
 func fileNames(tb testing.TB, fs *crashfs.FS) []string {
@@ -73,9 +74,23 @@ func wantDamage(tb testing.TB, err error, name string, offset int) {
 func closedDatabase(tb testing.TB) (fs *crashfs.FS, rows string) {
 	fs, script := crashfs.New(), newScript(tb, 2, 50)
 	s := openInMemory(tb, fs, tiny)
-	script.playAll(tb, s.db)
+	for i := range script.length() {
+		must(tb, transact(tb.Context(), s.db, func(tx *shard.Txn) error { return script.play(tx, i) }))
+		settle(s) // so that the files are the same on every run
+	}
+	must(tb, addNotes(tb.Context(), s.db, notes, true, strings.Split("abcdefghijklmnop", "")...))
+	must(tb, transact(tb.Context(), s.db, func(tx *shard.Txn) error {
+		t := tx.Snapshot().Table(notes)
+		_, mostErr := tx.Delete(t, t.Shard(0), []uint16{1, 2, 3, 5, 6})
+		_, oneErr := tx.Delete(t, t.Shard(1), []uint16{4})
+		return errors.Join(mostErr, oneErr)
+	}))
+	rows = mustDump(tb, s.db)
 	must(tb, s.Close())
-	return fs, script.states[50]
+	if m := s.saved.Load(); len(m.files) < 2 || len(m.ordinals) == 0 {
+		tb.Fatalf("%d shard files and %d lists of ordinals", len(m.files), len(m.ordinals))
+	}
+	return fs, rows
 }
 
 func TestAnyDamageToAClosedDatabaseIsNamedOrHarmless(t *testing.T) {
@@ -85,6 +100,9 @@ func TestAnyDamageToAClosedDatabaseIsNamedOrHarmless(t *testing.T) {
 		data := contents(t, fs, name)
 		damages := map[string][]byte{"removed": nil, "zeroed": make([]byte, len(data))}
 		for offset := range data {
+			if raceDetector && offset%5 > 0 {
+				continue
+			}
 			damages[fmt.Sprint("flipped at ", offset)] = flipped(data, offset, byte(1+rng.IntN(255)))
 			damages[fmt.Sprint("cut at ", offset)] = data[:offset]
 		}

@@ -15,17 +15,24 @@ type journal struct{ *Store }
 func (j journal) Append(ctx context.Context, c *shard.Commit) (wait func() error, err error) {
 	buf := borrow()
 	defer buffers.Put(buf)
-	limit, small := j.options.logLimit, false
-	if *buf, small = appendChanges(*buf, c.Changes, limit); small && j.log.size() < 4*limit {
-		wait, err = j.logCommit(*buf, c)
-	} else if err = j.takeSaving(ctx); err == nil {
-		wait, err = func() error { return nil }, j.checkpoint(ctx, c.After)
-		<-j.saving
+	changes, small := appendChanges(*buf, c.Changes, j.options.logLimit)
+	if *buf = changes; small && j.log.size() < 4*j.options.logLimit {
+		wait, err = j.logCommit(changes, c)
+	} else {
+		wait, err = func() error { return nil }, j.saveCommit(ctx, c)
 	}
 	if err != nil && j.log.failed() != nil {
 		j.untold.Store(nil)
 	}
 	return wait, err
+}
+
+func (s *Store) saveCommit(ctx context.Context, c *shard.Commit) error {
+	if err := s.takeSaving(ctx); err != nil {
+		return err
+	}
+	defer func() { <-s.saving }()
+	return s.checkpoint(ctx, c.After)
 }
 
 func (s *Store) logCommit(changes []byte, c *shard.Commit) (wait func() error, err error) {

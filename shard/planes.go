@@ -22,37 +22,6 @@ func appendPlanes[T Lane | int64](sections [][]byte, values []T, width int) [][]
 	return sections
 }
 
-// The joins write each number once and never read their result: reading a fresh
-// page before writing it costs a second fault, which is dearer than all the rest.
-
-// join16 returns the numbers of two planes, unless one is above the limit.
-func join16(planes []byte, limit uint16) (_ []uint16, ok bool) {
-	n := len(planes) / 2
-	out, a, b := make([]uint16, n), planes[:n], planes[n:][:n]
-	for i := range out {
-		x := uint16(a[i]) | uint16(b[i])<<8
-		if x > limit {
-			return nil, false
-		}
-		out[i] = x
-	}
-	return out, true
-}
-
-// join32 is join16 for four planes.
-func join32(planes []byte, limit uint32) (_ []uint32, ok bool) {
-	n := len(planes) / 4
-	out, a, b, c, d := make([]uint32, n), planes[:n], planes[n:][:n], planes[2*n:][:n], planes[3*n:][:n]
-	for i := range out {
-		x := uint32(a[i]) | uint32(b[i])<<8 | uint32(c[i])<<16 | uint32(d[i])<<24
-		if x > limit {
-			return nil, false
-		}
-		out[i] = x
-	}
-	return out, true
-}
-
 // join64 returns the numbers whose bits are in eight planes.
 func join64[T int64 | float64](planes []byte, fromBits func(uint64) T) []T {
 	n := len(planes) / 8

@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+
+	"github.com/memlisp/memlisp/internal/kernel"
 )
 
 // UnmarshalStats reads the summary of a column of the given type.
@@ -154,7 +156,9 @@ func (r *reader) text(n int) packedStrings {
 }
 
 func (r *reader) marks(c *Column, slots int) {
-	c.marks, _ = join16(r.take(2*slots), math.MaxUint16)
+	planes := r.take(2 * slots)
+	c.marks = make([]uint16, len(planes)/2)
+	kernel.Join16(planes, c.marks)
 	row, valid := 0, true
 	for i, gap := range c.marks {
 		row += int(gap)
@@ -179,9 +183,11 @@ func (r *reader) codes(c *Column, slots int, ascending bool) {
 	case 1:
 		c.codes.U8, fits = bytes.Clone(planes), bytesAtMost(planes, uint8(c.maxCode))
 	case 2:
-		c.codes.U16, fits = join16(planes, uint16(c.maxCode))
+		c.codes.U16 = make([]uint16, len(planes)/2)
+		fits = uint32(kernel.Join16(planes, c.codes.U16)) <= c.maxCode
 	default:
-		c.codes.U32, fits = join32(planes, c.maxCode)
+		c.codes.U32 = make([]uint32, len(planes)/4)
+		fits = kernel.Join32(planes, c.codes.U32) <= c.maxCode
 	}
 	if ascending && fits {
 		fits = addUp(c.codes.U8, uint8(c.maxCode)) && addUp(c.codes.U16, uint16(c.maxCode)) && addUp(c.codes.U32, c.maxCode)

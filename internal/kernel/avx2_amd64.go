@@ -53,6 +53,12 @@ func inSet8(codes *uint8, blocks int, set *[32]uint8, out *uint64)
 func maskRows(mask *uint8, blocks int, first uint64, places *[256][8]uint8, out *uint16)
 
 //go:noescape
+func join16(planes *uint8, length int, blocks int, out *uint16, most *[16]uint16)
+
+//go:noescape
+func join32(planes *uint8, length int, blocks int, out *uint32, most *[8]uint32)
+
+//go:noescape
 func addFloats(a *float64, b *float64, blocks int, out *float64)
 
 //go:noescape

@@ -1406,6 +1406,183 @@ block:
 	VZEROUPPER
 	RET
 
+// func join16(planes *uint8, length int, blocks int, out *uint16, most *[16]uint16)
+// Requires: AVX, AVX2
+TEXT ·join16(SB), NOSPLIT, $0-40
+	MOVQ         length+8(FP), AX
+	MOVQ         planes+0(FP), CX
+	MOVQ         planes+0(FP), DX
+	ADDQ         AX, DX
+	MOVQ         out+24(FP), AX
+	MOVQ         $0x0000000000000000, BX
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         blocks+16(FP), BX
+
+block:
+	VPMOVZXBW (CX), Y1
+	VPMOVZXBW (DX), Y2
+	VPSLLW    $0x08, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VPMAXUW   Y1, Y0, Y0
+	VMOVDQU   Y1, (AX)
+	VPMOVZXBW 16(CX), Y1
+	VPMOVZXBW 16(DX), Y2
+	VPSLLW    $0x08, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VPMAXUW   Y1, Y0, Y0
+	VMOVDQU   Y1, 32(AX)
+	VPMOVZXBW 32(CX), Y1
+	VPMOVZXBW 32(DX), Y2
+	VPSLLW    $0x08, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VPMAXUW   Y1, Y0, Y0
+	VMOVDQU   Y1, 64(AX)
+	VPMOVZXBW 48(CX), Y1
+	VPMOVZXBW 48(DX), Y2
+	VPSLLW    $0x08, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VPMAXUW   Y1, Y0, Y0
+	VMOVDQU   Y1, 96(AX)
+	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000040, DX
+	ADDQ      $0x00000080, AX
+	DECQ      BX
+	JNZ       block
+	MOVQ      most+32(FP), AX
+	VMOVDQU   Y0, (AX)
+	VZEROUPPER
+	RET
+
+// func join32(planes *uint8, length int, blocks int, out *uint32, most *[8]uint32)
+// Requires: AVX, AVX2
+TEXT ·join32(SB), NOSPLIT, $0-40
+	MOVQ         length+8(FP), AX
+	MOVQ         planes+0(FP), CX
+	MOVQ         planes+0(FP), DX
+	ADDQ         AX, DX
+	MOVQ         planes+0(FP), BX
+	ADDQ         AX, BX
+	ADDQ         AX, BX
+	MOVQ         planes+0(FP), SI
+	ADDQ         AX, SI
+	ADDQ         AX, SI
+	ADDQ         AX, SI
+	MOVQ         out+24(FP), AX
+	MOVQ         $0x0000000000000000, DI
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         blocks+16(FP), DI
+
+block:
+	VPMOVZXBD (CX), Y1
+	VPMOVZXBD (DX), Y2
+	VPSLLD    $0x08, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VPMOVZXBD (BX), Y2
+	VPSLLD    $0x10, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VPMOVZXBD (SI), Y2
+	VPSLLD    $0x18, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VPMAXUD   Y1, Y0, Y0
+	VMOVDQU   Y1, (AX)
+	VPMOVZXBD 8(CX), Y1
+	VPMOVZXBD 8(DX), Y2
+	VPSLLD    $0x08, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VPMOVZXBD 8(BX), Y2
+	VPSLLD    $0x10, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VPMOVZXBD 8(SI), Y2
+	VPSLLD    $0x18, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VPMAXUD   Y1, Y0, Y0
+	VMOVDQU   Y1, 32(AX)
+	VPMOVZXBD 16(CX), Y1
+	VPMOVZXBD 16(DX), Y2
+	VPSLLD    $0x08, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VPMOVZXBD 16(BX), Y2
+	VPSLLD    $0x10, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VPMOVZXBD 16(SI), Y2
+	VPSLLD    $0x18, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VPMAXUD   Y1, Y0, Y0
+	VMOVDQU   Y1, 64(AX)
+	VPMOVZXBD 24(CX), Y1
+	VPMOVZXBD 24(DX), Y2
+	VPSLLD    $0x08, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VPMOVZXBD 24(BX), Y2
+	VPSLLD    $0x10, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VPMOVZXBD 24(SI), Y2
+	VPSLLD    $0x18, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VPMAXUD   Y1, Y0, Y0
+	VMOVDQU   Y1, 96(AX)
+	VPMOVZXBD 32(CX), Y1
+	VPMOVZXBD 32(DX), Y2
+	VPSLLD    $0x08, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VPMOVZXBD 32(BX), Y2
+	VPSLLD    $0x10, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VPMOVZXBD 32(SI), Y2
+	VPSLLD    $0x18, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VPMAXUD   Y1, Y0, Y0
+	VMOVDQU   Y1, 128(AX)
+	VPMOVZXBD 40(CX), Y1
+	VPMOVZXBD 40(DX), Y2
+	VPSLLD    $0x08, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VPMOVZXBD 40(BX), Y2
+	VPSLLD    $0x10, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VPMOVZXBD 40(SI), Y2
+	VPSLLD    $0x18, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VPMAXUD   Y1, Y0, Y0
+	VMOVDQU   Y1, 160(AX)
+	VPMOVZXBD 48(CX), Y1
+	VPMOVZXBD 48(DX), Y2
+	VPSLLD    $0x08, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VPMOVZXBD 48(BX), Y2
+	VPSLLD    $0x10, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VPMOVZXBD 48(SI), Y2
+	VPSLLD    $0x18, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VPMAXUD   Y1, Y0, Y0
+	VMOVDQU   Y1, 192(AX)
+	VPMOVZXBD 56(CX), Y1
+	VPMOVZXBD 56(DX), Y2
+	VPSLLD    $0x08, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VPMOVZXBD 56(BX), Y2
+	VPSLLD    $0x10, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VPMOVZXBD 56(SI), Y2
+	VPSLLD    $0x18, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VPMAXUD   Y1, Y0, Y0
+	VMOVDQU   Y1, 224(AX)
+	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000040, DX
+	ADDQ      $0x00000040, BX
+	ADDQ      $0x00000040, SI
+	ADDQ      $0x00000100, AX
+	DECQ      DI
+	JNZ       block
+	MOVQ      most+32(FP), AX
+	VMOVDQU   Y0, (AX)
+	VZEROUPPER
+	RET
+
 // func addFloats(a *float64, b *float64, blocks int, out *float64)
 // Requires: AVX, MMX+
 TEXT ·addFloats(SB), NOSPLIT, $0-32

@@ -31,6 +31,7 @@ func main() {
 	floatsInRange()
 	bytesInSet()
 	maskRows()
+	joinPlanes()
 	arithmetic("add", asm.VADDPD)
 	arithmetic("sub", asm.VSUBPD)
 	arithmetic("mul", asm.VMULPD)

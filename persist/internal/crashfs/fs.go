@@ -18,8 +18,8 @@ import (
 	"github.com/memlisp/memlisp/persist/internal/vfs"
 )
 
-// Skip, returned by a hook for a sync, makes it succeed without doing anything.
-var Skip = errors.New("skip this sync") //nolint:staticcheck,errname // A signal like fs.SkipDir, not a failure.
+// ErrSkip is what a hook returns to make a sync succeed without doing anything.
+var ErrSkip = errors.New("skip this sync")
 
 // A Hook runs before each call, with no lock held. An error fails the call.
 // The op is the name of the method.
@@ -121,7 +121,7 @@ func (f *FS) call(op, path string, do func() error, failed func()) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	switch {
-	case errors.Is(err, Skip):
+	case errors.Is(err, ErrSkip):
 		return nil
 	case err == nil:
 		err = do()

@@ -64,7 +64,7 @@ func open(path string, flag int) (File, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer root.Close()
+	defer func() { _ = root.Close() }()
 	f, err := root.OpenFile(filepath.Base(path), flag, 0o600)
 	if err != nil {
 		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {

@@ -13,7 +13,7 @@ func syncDir(dir string) error {
 	if err != nil {
 		return err
 	}
-	defer f.Close()
+	defer func() { _ = f.Close() }()
 	// EINVAL is the answer of file systems that have no such thing to do.
 	if err := f.Sync(); !errors.Is(err, syscall.EINVAL) {
 		return err
