@@ -94,6 +94,7 @@ func TestCells(t *testing.T) {
 		{Name: "group name above words", Text: "People,\nname,city\nAl,Rome\n", Want: `People string "name" "Al"; column2 string "city" "Rome"`, Notice: "'skip 1"},
 		{Name: "totals", Text: "name,n\nAl,1\nTotal,1\n", Want: `name string "Al" "Total"; n int 1 1`, Notice: "line 3 looks like a row of totals"},
 		{Name: "serial dates", Text: "Order date,n\n45322,45322\n", Want: `Order date int 45322; n int 45322`, Notice: `column "Order date" may hold`},
+		{Name: "other separator in quotes", Text: "a,\"b;c\"\n1,\"x;y\"\n", Want: `a int 1; b;c string "x;y"`},
 		{Name: "blank line in one column", Text: "a\n1\n\n2\n", Want: `a int 1 2`, Notice: "skipped blank lines, first at line 3"},
 		{Name: "keep blank rows", Text: "a,b\n1,2\n\n,\n", Request: request{KeepBlankRows: true}, Want: `a int 1 nil nil; b int 2 nil nil`},
 		{Name: "given separator", Text: "a b\n1 x,y\n", Request: request{Separator: ' '}, Want: `a int 1; b string "x,y"`},

@@ -33,6 +33,8 @@ type sample struct {
 	err       error // why the records end early
 	// width is the commonest number of cells, and agree the rows that have it.
 	width, agree int
+	// bareQuotes counts the cells with a quote inside that did not open them.
+	bareQuotes int
 	// rival is another separator that most rows have, though the header does not.
 	rival byte
 }
@@ -55,6 +57,9 @@ func takeSample(head []byte, all bool, separator byte, formulas bool) sample {
 		r.end = min(s.at, len(head))
 		for _, span := range spans[:min(len(spans), maxColumns+1)] {
 			r.cells = append(r.cells, string(s.text[span.Start:span.End]))
+			if !span.Quoted && bytes.IndexByte(s.text[span.Start:span.End], '"') >= 0 {
+				sm.bareQuotes++
+			}
 			r.filled += min(int(span.End-span.Start), 1)
 		}
 		sm.records = append(sm.records, r)
@@ -89,12 +94,25 @@ func bestSample(head []byte, all, formulas, titles bool) sample {
 			}
 			sm.agree = 0
 		}
-		if sm.agree > best.agree || sm.agree == best.agree && (sm.agree == 0 || sm.agree == 1 && sm.width > best.width) {
+		if sm.beats(&best) {
 			best = sm
 		}
 	}
 	best.rival = rival
 	return best
+}
+
+// beats compares a sample with one whose separator is preferred.
+func (sm *sample) beats(other *sample) bool {
+	switch {
+	case sm.agree != other.agree:
+		return sm.agree > other.agree
+	case sm.agree == 0:
+		return true // a single column falls to the last separator, the comma
+	case sm.bareQuotes != other.bareQuotes:
+		return sm.bareQuotes < other.bareQuotes
+	}
+	return sm.agree == 1 && sm.width > other.width
 }
 
 // header returns the record that names the columns. It is the first, unless

@@ -2,6 +2,7 @@ package exchange
 
 import (
 	"context"
+	"fmt"
 	"runtime"
 	"sync"
 
@@ -29,18 +30,24 @@ func InOrder(ctx context.Context, start func() Steps) error {
 	var taking sync.Mutex
 	last := make(chan struct{}) // is closed once the item taken last is delivered
 	close(last)
+	take := func(steps Steps) (turn, delivered chan struct{}) {
+		taking.Lock()
+		defer taking.Unlock()
+		if steps.Take() {
+			turn, delivered = last, make(chan struct{})
+			last = delivered
+		}
+		return turn, delivered
+	}
 	for range runtime.GOMAXPROCS(0) {
 		steps := start()
-		group.Go(func() error {
+		group.Go(func() (err error) {
+			defer Recover(&err)
 			for ctx.Err() == nil {
-				taking.Lock()
-				if !steps.Take() {
-					taking.Unlock()
+				turn, delivered := take(steps)
+				if turn == nil {
 					return nil
 				}
-				turn, delivered := last, make(chan struct{})
-				last = delivered
-				taking.Unlock()
 				if err := steps.finish(ctx, turn, delivered); err != nil {
 					return err
 				}
@@ -49,6 +56,14 @@ func InOrder(ctx context.Context, start func() Steps) error {
 		})
 	}
 	return group.Wait()
+}
+
+// Recover, when it is deferred, turns a panic into an error. The goroutines of a
+// transfer call the host's files and hooks, and the host could not catch theirs.
+func Recover(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("panic: %v", cause)
+	}
 }
 
 func (s Steps) finish(ctx context.Context, turn <-chan struct{}, delivered chan<- struct{}) error {

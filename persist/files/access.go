@@ -94,7 +94,7 @@ func (a Access) input(ctx context.Context, name string) (*Input, error) {
 		return nil, fmt.Errorf("cannot read %q: %w", name, cause(err))
 	}
 	in := &Input{Name: name, Size: info.Size(), open: func() (fs.File, error) { return a.open(name) }}
-	if info.Mode().IsRegular() {
+	if !isStream(name, info) {
 		return in, nil
 	}
 	pipe, err := in.file()
@@ -104,6 +104,13 @@ func (a Access) input(ctx context.Context, name string) (*Input, error) {
 	defer pipe.Close()
 	defer context.AfterFunc(ctx, func() { _ = pipe.Close() })() // ends a read that waits
 	return in, in.spool(ctx, pipe)
+}
+
+// isStream reports a pipe, a device, or a name such as /dev/stdout, which stands
+// for an open file whatever that is.
+func isStream(name string, info fs.FileInfo) bool {
+	dir := path.Dir(name)
+	return !info.Mode().IsRegular() || dir == "/dev" || dir == "/dev/fd" || dir == "/proc/self/fd"
 }
 
 func (a Access) stat(name string) (fs.FileInfo, error) {

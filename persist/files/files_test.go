@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -108,6 +109,22 @@ func TestCreateReplacesWholeOrNotAtAll(t *testing.T) {
 	}
 	if info, _ := os.Stat(name); runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
 		t.Errorf("a private file became %v", info.Mode())
+	}
+}
+
+func TestCreateAppendsToAnOpenFile(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("there is no /dev/fd")
+	}
+	log, err := os.Create(filepath.Join(t.TempDir(), "log"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer log.Close()
+	a := Access{OS: true}
+	err = errors.Join(writing("kept ")(log), a.Create(fmt.Sprint("/dev/fd/", log.Fd()), writing("added")))
+	if got, _ := contents(t, a, log.Name()); err != nil || got[0] != "kept added" {
+		t.Errorf("got %q, %v", got, err)
 	}
 }
 

@@ -45,11 +45,11 @@ func replace(name string, fill func(io.Writer) error) error {
 		return err
 	}
 	// Opening it refuses a folder, and a read-only file that a rename would replace.
-	file, err := os.OpenFile(name, os.O_WRONLY, 0)
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
 		return err
 	}
-	if !old.Mode().IsRegular() { // a pipe or device must stay what it is
+	if isStream(name, old) {
 		return errors.Join(fill(file), file.Close())
 	}
 	_ = file.Close()

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/memlisp/memlisp/persist/exchange"
 	"github.com/memlisp/memlisp/persist/infer"
 	"github.com/memlisp/memlisp/shard"
 )
@@ -39,19 +40,23 @@ func (l *load) run(ctx context.Context, columns []*column) error {
 		queue <- t
 	}
 	close(queue)
+	report := func(t *task) {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		done += t.bytes
+		l.request.Progress(int64(float64(done)/float64(total)*float64(l.size-1)), l.size)
+	}
 	workers, ctx := errgroup.WithContext(ctx)
 	for range min(runtime.GOMAXPROCS(0), len(tasks)) {
-		workers.Go(func() error {
+		workers.Go(func() (err error) {
+			defer exchange.Recover(&err)
 			w := &worker{load: l, ctx: ctx}
 			for t := range queue {
 				if err := t.finish(w.read(t.column, t.stretch)); err != nil {
 					return err
 				}
 				t.encoded = w.encoded
-				l.mu.Lock()
-				done += t.bytes
-				l.request.Progress(int64(float64(done)/float64(total)*float64(l.size-1)), l.size)
-				l.mu.Unlock()
+				report(t)
 			}
 			return nil
 		})
