@@ -79,7 +79,7 @@ func (w *worker) read() (err error) {
 	}
 	if w.from = w.file; w.from.Layout == nil {
 		w.block = Block{First: true, Last: true}
-	} else if err := w.from.next(&w.block, w.from.Layout); err != nil {
+	} else if err := w.from.next(&w.block, w.from.Opening); err != nil {
 		return place(err, w.from.Name, 0)
 	}
 	if w.block.Last {

@@ -21,6 +21,8 @@ const (
 	MaxRowBytes = 64 << 20
 	// blockBytes is small enough for a block and its vectors to stay in cache.
 	blockBytes = 256 << 10
+	// columnBytes gives a wide file's blocks enough rows to repay what each column costs.
+	columnBytes = 512
 )
 
 // A Stream is the text of one file, in UTF-8 if it is valid.
@@ -87,15 +89,15 @@ type Block struct {
 }
 
 // next reads the next block into the memory of b.
-func (s *Stream) next(b *Block, layout Layout) (err error) {
+func (s *Stream) next(b *Block, opening Opening) (err error) {
 	b.Text = append(b.Text[:0], s.ahead...)
-	for size := blockBytes; ; size = min(4*size, MaxRowBytes) {
+	for size := max(blockBytes, columnBytes*len(opening.Names)); ; size = min(4*size, MaxRowBytes) {
 		if b.Text, err = s.fill(b.Text, size); err != nil {
 			return err
 		}
 		end := len(b.Text)
 		if !s.atEnd {
-			end = layout.Cut(b.Text)
+			end = opening.Layout.Cut(b.Text)
 		}
 		if b.Last, b.Overlong = s.atEnd, end == 0 && size == MaxRowBytes; b.Overlong {
 			return nil
