@@ -54,13 +54,18 @@ func (s fileScript) holds(src, want string) {
 	}
 }
 
-func (s fileScript) fails(src, want string) error {
+// fails checks that the error of src holds want, and has the causes.
+func (s fileScript) fails(src, want string, causes ...error) {
 	s.Helper()
 	_, err := s.in.Eval(s.Context(), src)
 	if err == nil || !strings.Contains(err.Error(), want) {
 		s.Errorf("%s: got error %v, want %s", src, err, want)
 	}
-	return err
+	for _, cause := range causes {
+		if !errors.Is(err, cause) {
+			s.Errorf("%s: the error is not %v", src, cause)
+		}
+	}
 }
 
 func lend(pairs ...string) memlisp.Option {
@@ -131,9 +136,7 @@ func TestWritersSeeUpdatesAndDeletes(t *testing.T) {
 func TestFilesAreClosedUnlessLent(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "f.csv")
 	s := newFileScript(t)
-	if err := s.fails(fmt.Sprintf(`(read-csv %q)`, path), "closed"); !errors.Is(err, files.ErrNotLent) {
-		t.Errorf("got %v", err)
-	}
+	s.fails(fmt.Sprintf(`(read-csv %q)`, path), "closed", files.ErrNotLent)
 	s.fails(`(read-csv "-")`, "is empty")
 	s = newFileScript(t, lend("f", "a\n1\n"), memlisp.WithReadOnly())
 	s.holds(`(read-csv "f")`, "a\n1\n")
@@ -172,16 +175,14 @@ func TestReadingObeysLimits(t *testing.T) {
 	file := lend("f", text.String())
 	s := newFileScript(t, file, memlisp.WithMemoryLimit(8<<20))
 	s.run(`(do ((i 0 (+ i 1))) ((= i 10)) (read-csv "f"))`)
-	if err := s.fails(`(guard (e (#t 0)) (map (lambda (i) (read-csv "f")) (iota 10)))`, "memory"); !errors.Is(err, memlisp.ErrMemoryLimit) {
-		t.Errorf("got %v", err)
-	}
+	s.fails(`(guard (e (#t 0)) (map (lambda (i) (read-csv "f")) (iota 10)))`, "memory", memlisp.ErrMemoryLimit)
 	s.run(`(do ((i 0 (+ i 1))) ((= i 10)) (load-csv nil "stored" "f"))`)
 	newFileScript(t, file, memlisp.WithStepLimit(10_000)).fails(`(read-csv "f")`, "step")
 }
 
 func TestCancellingALoad(t *testing.T) {
 	waiting, w := io.Pipe()
-	defer w.Close()
+	defer func() { _ = w.Close() }()
 	var cancel context.CancelFunc
 	s := newFileScript(t, lend("f", strings.Repeat("1234\n", 500_000)), memlisp.WithStdin(waiting), memlisp.WithProgress(func(string, int64, int64) { cancel() }))
 	for path, patience := range map[string]time.Duration{"f": time.Hour, "-": 20 * time.Millisecond} {

@@ -46,7 +46,7 @@ func open(s *exchange.Stream, r *exchange.Request) (exchange.Opening, error) {
 		cells, l.widthFrom = make([]string, len(cells)), "the first"
 	} else {
 		if len(cells) > 1 && sm.fits(header) {
-			cells = append(cells, "")[:sm.width]
+			cells = slices.Concat(header.cells, []string{""})[:sm.width]
 		}
 		s.Skip(header.end)
 	}
@@ -126,8 +126,8 @@ func checkText(head []byte) error {
 			return errors.New("the file is not text: it is " + other.what)
 		}
 	}
-	if at := bytes.IndexByte(head, 0); at >= 0 {
-		return exchange.ErrorAt(exchange.CountLines(head[:at])+1, `the header has NUL bytes; if the file is UTF-16, say 'encoding "utf-16le"`)
+	if before, _, found := bytes.Cut(head, []byte{0}); found {
+		return exchange.ErrorAt(exchange.CountLines(before)+1, `the header has NUL bytes; if the file is UTF-16, say 'encoding "utf-16le"`)
 	}
 	return exchange.CheckUTF8(head)
 }

@@ -58,7 +58,7 @@ func InOrder(ctx context.Context, start func() Steps) error {
 	return group.Wait()
 }
 
-// Recover, when it is deferred, turns a panic into an error. The goroutines of a
+// Recover turns a panic into an error when it is deferred. The goroutines of a
 // transfer call the host's files and hooks, and the host could not catch theirs.
 func Recover(err *error) {
 	if cause := recover(); cause != nil {

@@ -101,7 +101,7 @@ func (a Access) input(ctx context.Context, name string) (*Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer pipe.Close()
+	defer func() { _ = pipe.Close() }()
 	defer context.AfterFunc(ctx, func() { _ = pipe.Close() })() // ends a read that waits
 	return in, in.spool(ctx, pipe)
 }

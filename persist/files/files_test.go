@@ -120,7 +120,7 @@ func TestCreateAppendsToAnOpenFile(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer log.Close()
+	defer func() { _ = log.Close() }()
 	a := Access{OS: true}
 	err = errors.Join(writing("kept ")(log), a.Create(fmt.Sprint("/dev/fd/", log.Fd()), writing("added")))
 	if got, _ := contents(t, a, log.Name()); err != nil || got[0] != "kept added" {

@@ -83,7 +83,7 @@ func (in *Input) OpenAt(ctx context.Context) (RandomAccess, int64, error) {
 	if err != nil {
 		return nil, 0, err
 	}
-	defer content.Close()
+	defer func() { _ = content.Close() }()
 	if in.content, in.contentSize, err = in.copyToTemporary(ctx, content); err != nil {
 		return nil, 0, err
 	}

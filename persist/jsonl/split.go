@@ -43,7 +43,7 @@ func (l layout) Split(block *exchange.Block, part *exchange.Part) (int, error) {
 }
 
 func (s *splitter) rows(inArray, last bool) error {
-	for s.skipSpace() && !(inArray && s.text[s.at] == ']') {
+	for s.skipSpace() && (!inArray || s.text[s.at] != ']') {
 		if err := s.row(); err != nil {
 			return err
 		}

@@ -139,7 +139,7 @@ func copyRows[T any](r *bulkReader, out []T, nils *shard.Bitmap, values []T, n i
 	// The values go to the end, from where they can move forward past the nulls.
 	packed := rows[n-present:]
 	if r.decoded == nil {
-		copy(packed, values[:len(values):len(values)][r.next:r.next+present])
+		copy(packed, slices.Clip(values)[r.next:r.next+present])
 	} else {
 		for i, index := range r.indexes[r.next : r.next+present] {
 			packed[i] = values[index]

@@ -55,7 +55,7 @@ func openFile(ctx context.Context, in *files.Input) (*file, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer content.Close()
+	defer func() { _ = content.Close() }()
 	f := &file{Input: in}
 	return f, guard(in.Name, func() error {
 		footer, err := pq.OpenFile(content, size, pq.SkipPageIndex(true), pq.SkipBloomFilters(true))

@@ -79,11 +79,11 @@ func (w *worker) readGroup(g group, inBulk bool) error {
 	if err != nil {
 		return err
 	}
-	defer content.Close()
+	defer func() { _ = content.Close() }()
 	a := assembler{cursors: make([]cursor, n.endLeaf-n.firstLeaf), firstLeaf: n.firstLeaf}
 	for i := range a.cursors {
 		pages := g.pages(n.firstLeaf+i, content)
-		defer pages.Close()
+		defer func() { _ = pages.Close() }()
 		a.cursors[i].pages = pages
 	}
 	switch {
