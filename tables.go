@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"iter"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -30,16 +31,26 @@ func Upsert[T any](ctx context.Context, db *DB, schema, table string, rows []T) 
 }
 
 func write[T any](ctx context.Context, db *DB, schema, name string, rows []T, upsert bool) error {
+	c := converters.Get().(*converter)
+	defer c.release()
 	return builtins.Write(ctx, db.tables, func(tx *shard.Txn) error {
-		return convert(ctx, func(t *lisp.Thread) {
-			fields := bind.RowFields[T]()
-			m := mapFields(tableFor(tx, shard.Name{Schema: cmp.Or(schema, builtins.DefaultSchema), Table: name}, fields), fields)
-			values := bind.Vectors(t, m, rows)
+		return c.Do(ctx, func(t *lisp.Thread) {
+			typ, m := reflect.TypeFor[T](), &c.mapping
+			if c.typ != typ {
+				c.defs, c.typ = nil, nil
+				m.Fields, c.typ = bind.RowFields[T](), typ
+			}
+			m.Table = tableFor(tx, shard.Name{Schema: cmp.Or(schema, builtins.DefaultSchema), Table: name}, m.Fields)
+			if defs := &m.Table.Columns()[0]; c.defs != defs {
+				*m = mapFields(m.Table, m.Fields)
+				c.defs = defs
+			}
+			c.values = bind.Vectors(t, m, rows, c.values)
 			if upsert {
 				checkKey(m)
-				lisp.Check(tx.Upsert(m.Table, m.Columns, values))
+				lisp.Check(tx.Upsert(m.Table, m.Columns, c.values))
 			} else {
-				lisp.Check(tx.Insert(m.Table, m.Columns, values))
+				lisp.Check(tx.Insert(m.Table, m.Columns, c.values))
 			}
 		})
 	})
@@ -63,12 +74,10 @@ func mapFields(table *shard.Table, fields []bind.Field) bind.Mapping {
 }
 
 // checkKey keeps an upsert from matching rows by other fields than the tagged ones.
-func checkKey(m bind.Mapping) {
-	if !slices.ContainsFunc(m.Fields, func(f bind.Field) bool { return f.Key }) {
-		return
-	}
+func checkKey(m *bind.Mapping) {
 	for i, column := range m.Columns {
-		if def := m.Table.Columns()[column]; def.Key != m.Fields[i].Key {
+		def := &m.Table.Columns()[column]
+		if def.Key != m.Fields[i].Key && slices.ContainsFunc(m.Fields, func(f bind.Field) bool { return f.Key }) {
 			lisp.Fail("the fields tagged as the key are not the key of %s: they differ in column %q", m.Table.Name(), def.Name)
 		}
 	}
@@ -134,12 +143,30 @@ func readList[T any](ctx context.Context, v Value, yield func(T, error) bool) er
 	return nil
 }
 
-// converters are interpreters that run no script. They lend a thread to the
+// A converter is an interpreter that runs no script. It lends a thread to the
 // conversion of rows, which belongs to no script's budget.
-var converters = sync.Pool{New: func() any { return standard().NewInterp(lisp.Config{}) }}
+type converter struct {
+	*lisp.Interp
+	// The next small write can use the last one's room and, if it is of the same
+	// type and for the same columns, its mapping.
+	values  []shard.Vector
+	mapping bind.Mapping
+	typ     reflect.Type
+	defs    *shard.ColumnDef
+}
+
+var converters = sync.Pool{New: func() any { return &converter{Interp: standard().NewInterp(lisp.Config{})} }}
+
+func (c *converter) release() {
+	c.mapping.Table = nil
+	if len(c.values) > 0 && c.values[0].Len() > bind.BatchRows {
+		c.values = nil
+	}
+	converters.Put(c)
+}
 
 func convert(ctx context.Context, f func(t *lisp.Thread)) error {
-	in := converters.Get().(*lisp.Interp)
-	defer converters.Put(in)
-	return in.Do(ctx, f)
+	c := converters.Get().(*converter)
+	defer c.release()
+	return c.Do(ctx, f)
 }

@@ -1,7 +1,9 @@
 package scan
 
 import (
+	"reflect"
 	"sync"
+	"sync/atomic"
 
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/lisp/effects"
@@ -21,6 +23,7 @@ type Engine struct {
 
 	mu       sync.RWMutex
 	analyses map[signature]*analysis
+	recent   [32]atomic.Pointer[analysis] // spares most scans the lock and the map
 }
 
 // few reports whether interpreting that many rows beats preparing a batch.
@@ -46,10 +49,16 @@ type signature struct {
 	updater int
 }
 
+func (s *signature) hash() uint64 {
+	address := reflect.ValueOf(s.lambda).Pointer() | reflect.ValueOf(s.builtin).Pointer()
+	return uint64(address) * 0x9e3779b97f4a7c15 >> 40
+}
+
 // An analysis is what holds for all callbacks with one signature and like inputs.
 // Its programs are compiled on first use.
 type analysis struct {
 	*effects.Summary
+	key signature
 
 	filter      lazy[*predicate]
 	value       lazy[*function]
@@ -73,9 +82,14 @@ const maxAnalyses = 1024
 // analyze finds or makes the analysis of c, and reads its inputs.
 func (e *Engine) analyze(t *lisp.Thread, c *callback) {
 	key := signature{c.proc.Lambda(), c.proc.Builtin(), c.arity, c.updater}
-	e.mu.RLock()
-	known := e.analyses[key]
-	e.mu.RUnlock()
+	recent := &e.recent[key.hash()%uint64(len(e.recent))]
+	known := recent.Load()
+	if known == nil || known.key != key {
+		e.mu.RLock()
+		known = e.analyses[key]
+		e.mu.RUnlock()
+		recent.Store(known)
+	}
 	if known != nil {
 		var holds bool
 		if c.inputs, holds = known.Read(t, c.proc, c.inputs); holds {
@@ -83,7 +97,7 @@ func (e *Engine) analyze(t *lisp.Thread, c *callback) {
 			return
 		}
 	}
-	c.analysis = new(analysis)
+	c.analysis = &analysis{key: key}
 	c.Summary, c.inputs = effects.Analyze(t, c.proc, c.arity)
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -91,4 +105,5 @@ func (e *Engine) analyze(t *lisp.Thread, c *callback) {
 		e.analyses = map[signature]*analysis{}
 	}
 	e.analyses[key] = c.analysis
+	recent.Store(c.analysis)
 }

@@ -41,6 +41,7 @@ type filter struct {
 	compiled  *predicate
 	conjuncts []*expr.Node // the safe ones first
 	safe      int
+	exact     bool // a row passes just if it lies in each of the terms, which are ranges
 	cost      int
 	condition shard.Condition
 	terms     []shard.Condition
@@ -50,14 +51,19 @@ type filter struct {
 // plan reads the conditions out of the filter.
 func (f *filter) plan(t *lisp.Thread, table *shard.Table) {
 	f.condition, f.conjuncts, f.terms, f.safe, f.cost = shard.Condition{}, f.conjuncts[:0], f.terms[:0], 0, 1
-	if f.compiled = f.predicate(t); f.compiled == nil || len(f.compiled.conjuncts) == 0 {
+	f.compiled = f.predicate(t)
+	if f.exact = f.compiled != nil; !f.exact || len(f.compiled.conjuncts) == 0 {
 		return
 	}
 	m := f.compiled.program.Machine(t, f.inputs, f.columns)
 	defer m.Close()
 	for _, n := range f.compiled.conjuncts {
 		var safe bool
-		if f.terms, safe = m.AppendConditions(f.terms, n, table.Columns()); safe {
+		if f.terms, safe = m.AppendRange(f.terms, n, table.Columns()); !safe {
+			f.terms, safe = m.AppendConditions(f.terms, n, table.Columns())
+			f.exact = false
+		}
+		if safe {
 			f.conjuncts = slices.Insert(f.conjuncts, f.safe, n)
 			f.safe++
 		} else {
@@ -83,10 +89,10 @@ func (f *filter) prune(t *lisp.Thread, table *shard.Table) (rows int) {
 	return rows
 }
 
-// run appends to selections the rows that pass a pure filter, for each shard that has
-// some. If the filter raises an error for a row, it returns the rows before that and the error.
-func (f *filter) run(t *lisp.Thread, table *shard.Table, selections []Selection, own *sifter) (_ []Selection, err error) {
-	rows, tasks := f.prune(t, table), len(f.found.Candidates)
+// run appends to selections those of the rows left by prune that pass a pure filter, for
+// each shard that has some. If the filter raises an error for a row, it returns the rows before that and the error.
+func (f *filter) run(t *lisp.Thread, table *shard.Table, rows int, selections []Selection, own *sifter) (_ []Selection, err error) {
+	tasks := len(f.found.Candidates)
 	selections = append(selections, make([]Selection, tasks)...)
 	if workers := f.engine.Pool.Size(tasks, rows*f.cost); workers > 1 && (f.compiled == nil || len(f.conjuncts) > 0) {
 		selections, err = f.runInParallel(t, workers, selections)

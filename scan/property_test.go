@@ -146,9 +146,9 @@ func TestScansEqualPlainInterpretation(t *testing.T) {
 func (t *trial) run() {
 	size := [][2]int{{2, 9}, {7, 40}, {64, 300}, {200, 500}, {200, 700}, {2500, 3000}}[t.IntN(6)]
 	t.db = shard.NewDB(shard.Options{ShardRows: size[0]})
-	for _, workers := range []int{1, 3} {
+	for _, workers := range []int{1, 3, 2} {
 		s := &builtins.Session{DB: t.db}
-		s.Scans.Pool.Workers, s.Scans.AlwaysBatch = workers, true
+		s.Scans.Pool.Workers, s.Scans.AlwaysBatch = workers, workers != 2
 		t.sessions, t.interps = append(t.sessions, s), append(t.interps, environment().NewInterp(lisp.Config{Host: s}))
 		t.eval(t.interps[len(t.interps)-1], sample.Helpers)
 	}

@@ -19,8 +19,10 @@ type step struct {
 }
 
 func stepOf(proc lisp.Value) step {
-	if b := proc.Builtin(); b != nil && b.IsStandard() && operators[b.Name] != group.Collect {
-		return step{proc, operators[b.Name]}
+	if b := proc.Builtin(); b != nil && b.IsStandard() {
+		if op := operators[b.Name]; op != group.Collect {
+			return step{proc, op}
+		}
 	}
 	return step{proc: proc}
 }

@@ -46,7 +46,7 @@ type Scan struct {
 	sifter     sifter
 	batcher    Batcher
 	state      lisp.Value // a pair for the fold
-	turn       *turn      // of the updaters that have been handed out
+	turn       turn
 }
 
 var scans = sync.Pool{New: func() any { return &Scan{state: lisp.Cons(lisp.Nil, lisp.Nil)} }}
@@ -135,9 +135,7 @@ func (s *Scan) Run(t *lisp.Thread, host Host, table *shard.Table) (result lisp.V
 
 // release ends the scan and keeps its memory for another.
 func (s *Scan) release() {
-	if s.turn != nil {
-		s.turn.scan = nil
-	}
+	s.turn.end()
 	for _, c := range [...]*callback{&s.filter.callback, &s.mapper, &s.reduce.callback, &s.reduce2.callback} {
 		c.forget()
 	}
@@ -146,19 +144,25 @@ func (s *Scan) release() {
 	clear(s.selections)
 	clear(s.filter.found.Candidates)
 	s.call, s.report, s.selections = Call{}, Report{}, s.selections[:0]
-	s.engine, s.filter.engine, s.host, s.table, s.turn = nil, nil, nil, nil, nil
+	s.engine, s.filter.engine, s.host, s.table = nil, nil, nil, nil
 	scans.Put(s)
 }
 
 func (s *Scan) runUnsorted(t *lisp.Thread) lisp.Value {
+	rows := 0
+	if s.report.Filter.Serial = s.whyFilterWaits(); s.report.Filter.Serial == "" {
+		if rows = s.filter.prune(t, s.table); s.foundFew(rows) {
+			return s.foldFew(t)
+		}
+	}
 	f := s.newFold()
-	if s.report.Filter.Serial = s.whyFilterWaits(); s.report.Filter.Serial != "" {
+	if s.report.Filter.Serial != "" {
 		s.report.Map.Serial = s.report.Filter.Serial
 		s.interleave(t, &f, nil, 0)
 		return f.finish(t)
 	}
 	var err error
-	s.selections, err = s.filter.run(t, s.table, s.selections, &s.sifter)
+	s.selections, err = s.filter.run(t, s.table, rows, s.selections, &s.sifter)
 	rest := s.selections
 	if s.report.Map.Serial = s.whyMapWaits(); err == nil && s.report.Map.Serial == "" && len(rest) > 0 && !s.engine.few(s.report.Hits) {
 		rest = s.inParallel(t, &f)

@@ -123,12 +123,17 @@ func (b *Batcher) inPlace(t *lisp.Thread, s *Selection) iter.Seq2[expr.Batch, *e
 	}
 }
 
-// eachRow calls visit with each row of s and c's cells of it, until visit reports false.
-func (b *Batcher) eachRow(t *lisp.Thread, s *Selection, c *callback, visit func(row int, cells []lisp.Value) bool) bool {
-	const worthDecoding = 32
+// fit makes room for the arguments of c.
+func (b *Batcher) fit(c *callback) {
 	if cap(b.cells) < c.arity {
 		b.cells = make([]lisp.Value, c.arity)
 	}
+}
+
+// eachRow calls visit with each row of s and c's cells of it, until visit reports false.
+func (b *Batcher) eachRow(t *lisp.Thread, s *Selection, c *callback, visit func(row int, cells []lisp.Value) bool) bool {
+	const worthDecoding = 32
+	b.fit(c)
 	if s.Count >= worthDecoding {
 		return b.eachDecoded(t, s, c, visit)
 	}

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/scan/cell"
@@ -58,31 +59,43 @@ func (c *change) alters(s *shard.Shard, row int, earlier *change) bool {
 	return false
 }
 
-// A turn lets updaters write until their scan ends.
+// A turn lets updaters write until their scan ends. It keeps its room for the next scan.
 type turn struct {
-	scan   *Scan // nil afterwards
+	number atomic.Uint64 // an updater that outlived its scan may read it from any goroutine
+	open   bool
 	change change
+	row    [1]uint16
 	values []shard.Vector
+}
+
+func (turn *turn) end() {
+	if turn.open {
+		turn.open = false
+		turn.number.Add(1)
+		clear(turn.change.cells)
+		for i := range turn.values {
+			clear(turn.values[i].Strings)
+		}
+	}
 }
 
 // updaterOf returns the updater of a row that is interpreted in order. It writes at once,
 // so that nested scans see it, and it may be kept and called later in the scan.
 func (s *Scan) updaterOf(in *shard.Shard, row int) lisp.Value {
-	if s.turn == nil {
-		s.turn = &turn{scan: s}
+	number, ordinal := s.turn.number.Load(), int64(-1) // the row of an outer scan has none
+	if s.turn.open = true; in != nil {
+		ordinal = in.Ordinal(row)
 	}
-	turn := s.turn
 	return newUpdater(func(t *lisp.Thread, args []lisp.Value) lisp.Value {
-		if turn.scan == nil {
+		if s.turn.number.Load() != number {
 			lisp.Fail("its scan has ended")
 		}
-		return lisp.Bool(in != nil && turn.write(t, in.Ordinal(row), args))
+		return lisp.Bool(ordinal >= 0 && s.turn.write(t, s.host, s.table, ordinal, args))
 	})
 }
 
-func (turn *turn) write(t *lisp.Thread, ordinal int64, args []lisp.Value) (changed bool) {
-	host := turn.scan.host
-	table, err := host.Txn(t, 0).Current(turn.scan.table)
+func (turn *turn) write(t *lisp.Thread, host Host, table *shard.Table, ordinal int64, args []lisp.Value) (changed bool) {
+	table, err := host.Txn(t, 0).Current(table)
 	lisp.Check(err)
 	if len(args) > 0 {
 		turn.change.read(t, host, table, args[0])
@@ -91,12 +104,13 @@ func (turn *turn) write(t *lisp.Thread, ordinal int64, args []lisp.Value) (chang
 	if !live || len(args) > 0 && !turn.change.alters(s, row, &change{}) {
 		return false
 	}
-	rows := []uint16{uint16(row)}
+	rows := append(turn.row[:0], uint16(row))
 	if len(args) == 0 {
 		_, err = host.Txn(t, rowBytes).Delete(table, s, rows)
 	} else {
-		turn.values = append(turn.values[:0], make([]shard.Vector, len(turn.change.cells))...)
+		turn.values = slices.Grow(turn.values[:0], len(turn.change.cells))[:len(turn.change.cells)]
 		for i, value := range turn.change.cells {
+			turn.values[i].Reset()
 			turn.values[i].Type = table.Columns()[turn.change.columns[i]].Type
 			turn.values[i].Append(value)
 		}

@@ -110,6 +110,8 @@ func (h *history) checkSelect(t *Table, m *model, c *Condition, places map[Posit
 			}
 			if meets(c, m.rows[place].cells) {
 				got = append(got, place)
+			} else if sel.Exact {
+				h.Fatalf("%+v does not hold for row %d of an exact selection", c, place)
 			}
 		}
 	}

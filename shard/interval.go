@@ -111,11 +111,7 @@ func (c *Condition) pinned(column int) (Cell, bool) {
 			}
 		}
 	}
-	if c.Op != InRange || c.Column != column {
-		return Cell{}, false
-	}
-	in := c.interval()
-	return c.Low, in.isPoint()
+	return c.Low, c.Op == InRange && c.Column == column && !c.LowOpen && !c.HighOpen && c.Low == c.High && !c.Low.IsNil()
 }
 
 // columns appends, once each, the columns that c names.

@@ -31,6 +31,8 @@ type Selection struct {
 	Index string
 	// Pruned counts the shards that need not be read.
 	Pruned int
+	// Exact says that every listed row meets the condition.
+	Exact bool
 
 	rows    []uint16
 	found   []Position
@@ -47,7 +49,7 @@ type lookup struct {
 // Select fills sel with the rows that may meet c, found by key, by an index or
 // by the bounds of the shards. Only building an index takes long enough to heed ctx.
 func (t *Table) Select(ctx context.Context, c *Condition, sel *Selection) error {
-	sel.Candidates, sel.Index, sel.rows = sel.Candidates[:0], "", sel.rows[:0]
+	sel.Candidates, sel.Index, sel.Exact, sel.rows = sel.Candidates[:0], "", false, sel.rows[:0]
 	byKey, err := t.selectByKey(c, sel)
 	if !byKey && err == nil {
 		for _, s := range t.Shards() {
@@ -79,6 +81,7 @@ func (t *Table) pinnedKey(c *Condition, key []Cell) ([]Cell, bool) {
 func (t *Table) selectByKey(c *Condition, sel *Selection) (ok bool, err error) {
 	var few [4]Cell
 	if key, ok := t.pinnedKey(c, few[:0]); ok {
+		sel.Exact = c.Op == InRange
 		sel.found, err = t.findKey(key, sel.found[:0])
 	} else if sel.found, ok, err = t.findKeys(c, sel.found[:0]); !ok {
 		return false, err

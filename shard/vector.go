@@ -99,7 +99,7 @@ func (v *Vector) Grow(n int) {
 
 // Reset empties the vector and keeps its room.
 func (v *Vector) Reset() {
-	*v = Vector{Type: v.Type, Ints: v.Ints[:0], Floats: v.Floats[:0], Strings: v.Strings[:0]}
+	v.Ints, v.Floats, v.Strings, v.Nils = v.Ints[:0], v.Floats[:0], v.Strings[:0], nil
 }
 
 // Bytes returns about how much memory the values take.

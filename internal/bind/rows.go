@@ -38,10 +38,12 @@ type Mapping struct {
 	Columns []int
 }
 
-// Vectors returns the values of rows, a vector for each field.
-func Vectors[T any](t *lisp.Thread, m Mapping, rows []T) []shard.Vector {
-	defs, values := m.Table.Columns(), make([]shard.Vector, len(m.Fields))
+// Vectors returns the values of rows, a vector for each field. It reuses the
+// memory of room.
+func Vectors[T any](t *lisp.Thread, m *Mapping, rows []T, room []shard.Vector) []shard.Vector {
+	defs, values := m.Table.Columns(), slices.Grow(room[:0], len(m.Fields))[:len(m.Fields)]
 	for i, column := range m.Columns {
+		values[i].Reset()
 		values[i].Type = defs[column].Type
 		values[i].Grow(len(rows))
 	}

@@ -1,0 +1,24 @@
+package expr
+
+import "github.com/memlisp/memlisp/shard"
+
+// AppendRange appends to terms the range that a column lies in just where n is true. It
+// reports false if n is anything but such a test.
+func (m *Machine) AppendRange(terms []shard.Condition, n *Node, defs []shard.ColumnDef) ([]shard.Condition, bool) {
+	if n.kind == truth && n.test == nil {
+		n = n.args[0]
+	}
+	if n.test == nil || n.test.operand.kind != column || n.test.relation == among {
+		return terms, false
+	}
+	constant, ok := m.Constant(n.test.constant)
+	if !ok {
+		return terms, false
+	}
+	column := m.columns[n.test.operand.index]
+	c, nilPasses, ok := n.test.condition(m.thread, defs[column].Type, constant)
+	if c.Column = column; !ok || nilPasses || c.Op != shard.InRange {
+		return terms, false
+	}
+	return append(terms, c), true
+}
