@@ -110,9 +110,11 @@ func (c *callback) bind(host Host, table *shard.Table) {
 
 // forget drops what c refers to, and keeps its room.
 func (c *callback) forget() {
-	clear(c.inputs)
-	clear(c.names)
-	*c = callback{inputs: c.inputs[:0], names: c.names[:0], columns: c.columns[:0]}
+	if c.analysis != nil {
+		clear(c.inputs)
+		clear(c.names)
+		c.analysis, c.proc, c.inputs, c.names, c.columns = nil, lisp.Nil, c.inputs[:0], c.names[:0], c.columns[:0]
+	}
 }
 
 // isPure reports whether the order of c's calls does not matter.

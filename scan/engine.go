@@ -82,8 +82,14 @@ const maxAnalyses = 1024
 // analyze finds or makes the analysis of c, and reads its inputs.
 func (e *Engine) analyze(t *lisp.Thread, c *callback) {
 	key := signature{c.proc.Lambda(), c.proc.Builtin(), c.arity, c.updater}
-	recent := &e.recent[key.hash()%uint64(len(e.recent))]
+	place := key.hash() % uint64(len(e.recent))
+	recent := &e.recent[place]
 	known := recent.Load()
+	if known != nil && known.key != key {
+		// A second place keeps two callbacks of one scan from evicting each other.
+		recent = &e.recent[place^1]
+		known = recent.Load()
+	}
 	if known == nil || known.key != key {
 		e.mu.RLock()
 		known = e.analyses[key]

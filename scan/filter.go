@@ -170,7 +170,7 @@ func (s *sifter) sift(c shard.Candidate) (passed Selection, err error) {
 	t, all := s.thread, candidates(c)
 	t.Step(all.Count)
 	switch {
-	case s.compiled != nil && len(s.conjuncts) == 0 || all.Count == 0:
+	case s.compiled != nil && len(s.conjuncts) == 0 || all.Count == 0 || s.exact && s.found.Exact && c.Rows != nil:
 		return all, nil
 	case s.compiled != nil && !s.engine.few(all.Count):
 		if err = t.Try(func() { passed = s.inKernels(all) }); err == nil {

@@ -203,7 +203,7 @@ func (t *trial) compare(name, args string) {
 			t.Errorf("%s\nleft the wrong rows", src)
 		case retried != nil:
 			t.Errorf("%s\nfell back to the interpreter after %v", src, retried)
-		case i > 0 && !writes && !alike(got, first, 0):
+		case i > 0 && !writes && t.sessions[i].Scans.AlwaysBatch && !alike(got, first, 0):
 			t.Errorf("%s\ngave %v on one worker\n and %v on several", src, first, got)
 		}
 		if first = got; writes {

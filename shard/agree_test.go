@@ -110,7 +110,7 @@ func (h *history) checkSelect(t *Table, m *model, c *Condition, places map[Posit
 			}
 			if meets(c, m.rows[place].cells) {
 				got = append(got, place)
-			} else if sel.Exact {
+			} else if sel.Exact && candidate.Rows != nil {
 				h.Fatalf("%+v does not hold for row %d of an exact selection", c, place)
 			}
 		}

@@ -129,11 +129,27 @@ func (t *Table) Observe(c *Condition, sel *Selection, hits int) {
 	for _, candidate := range sel.Candidates {
 		read += cmp.Or(len(candidate.Rows), candidate.Shard.rows)
 	}
-	if t.worthIndexing(read) && hits*selectivity <= read {
+	if t.worthIndexing(read) && hits*selectivity <= read && !kernelsWin(c, sel, read, hits) {
 		for _, columns := range t.wanted(c) {
 			t.wishFor(columns)
 		}
 	}
+}
+
+// kernelsWin reports whether a scan is as fast as an index would be. In a table
+// too large for the cache, each hit costs about as much as streaming 512 bytes.
+func kernelsWin(c *Condition, sel *Selection, read, hits int) bool {
+	const cachedRows, bytesPerHit = 1 << 21, 512
+	if read <= cachedRows {
+		return false
+	}
+	s, bytes := sel.Candidates[0].Shard, 0
+	for _, column := range c.columns(nil) {
+		if sample := s.parts[column].source.column.Load(); sample != nil {
+			bytes += sample.Bytes()
+		}
+	}
+	return float64(hits)*bytesPerHit > float64(bytes)/float64(s.rows)*float64(read)
 }
 
 // wanted returns the columns of the indexes that would serve c: those that it

@@ -58,6 +58,7 @@ func (t *Table) Select(ctx context.Context, c *Condition, sel *Selection) error 
 			}
 		}
 		if lookups := t.plan(c); lookups != nil {
+			sel.Exact = len(lookups) == 1 && lookups[0].implies(c)
 			err = t.narrow(ctx, lookups, sel)
 		}
 	}
@@ -156,6 +157,19 @@ func (t *Table) plan(c *Condition) []lookup {
 	return all
 }
 
+// implies reports whether every row that the lookup finds plainly meets c.
+func (l *lookup) implies(c *Condition) bool {
+	if c.Op == And {
+		return !slices.ContainsFunc(c.Terms, func(term Condition) bool { return !l.implies(&term) })
+	}
+	i := slices.Index(l.index.columns[:l.depth], c.Column)
+	if c.Op != InRange || i < 0 || len(l.probes) != 1 {
+		return false
+	}
+	found, wanted := l.probes[0][i], c.interval()
+	return !found.isNil && found.narrowed(&wanted) == found
+}
+
 // narrow lists the rows of each candidate, where the lookups find few of them.
 func (t *Table) narrow(ctx context.Context, lookups []lookup, sel *Selection) error {
 	kept, used := sel.Candidates[:0], false
@@ -212,19 +226,24 @@ func (t *Table) buildOrders(ctx context.Context, index *index, candidates []Cand
 	return workers.Wait()
 }
 
-// appendFound appends the live rows that a lookup finds, and perhaps a few that
-// it once did, unless that makes more than limit: then a scan is faster.
+// appendFound appends the live rows that a lookup finds, unless that makes more
+// than limit: then a scan is faster.
 func (x *indexedShard) appendFound(rows []uint16, l *lookup, limit int) (_ []uint16, few bool) {
 	if len(l.probes) > max(x.rows/128, 64) {
 		return rows, false
 	}
+	patched := slices.ContainsFunc(x.parts[:l.depth], (*part).patched)
 	for _, p := range l.probes {
 		from, to := x.order.find(p)
 		if len(rows)+to-from > limit {
 			return rows, false
 		}
+		if x.order.rows != nil && x.dead == 0 && x.order.size <= x.rows && !patched {
+			rows = append(rows, x.order.rows[from:to]...)
+			continue
+		}
 		for place := from; place < to; place++ {
-			if row := x.order.row(place); x.has(row) {
+			if row := x.order.row(place); x.has(row) && (!patched || x.finds(p, row)) {
 				rows = append(rows, uint16(row))
 			}
 		}
@@ -239,7 +258,14 @@ func (x *indexedShard) appendFound(rows []uint16, l *lookup, limit int) (_ []uin
 
 // ascending sorts rows in place and drops repeats.
 func ascending(rows []uint16) []uint16 {
-	if len(rows) < 128 || slices.IsSorted(rows) {
+	rising := 1
+	for rising < len(rows) && rows[rising-1] < rows[rising] {
+		rising++
+	}
+	if rising >= len(rows) {
+		return rows
+	}
+	if len(rows) < 64 {
 		slices.Sort(rows)
 		return slices.Compact(rows)
 	}
