@@ -15,6 +15,8 @@ func Builtins() [][]lisp.Builtin {
 		fileBuiltins,
 		helpBuiltins,
 		insertBuiltins,
+		planBuiltins,
+		planCacheBuiltins,
 		profileBuiltins,
 		queryBuiltins,
 		resultRowBuiltins,

@@ -78,6 +78,7 @@ var exceptionBuiltins = []Builtin{
 var syntaxHelpers = []Builtin{
 	{Name: "guard", Params: "body clauses", Effects: Calls0 | Calls1, Fn2: guard, tailCalls: true},
 	{Name: "parameterize", Params: "thunk binding ...", Effects: Unknown, Fn: parameterize},
+	{Name: "reify", Params: "procedure part ...", Effects: Calls0, Fn: reify},
 	{Name: "time", Params: "thunk", Effects: Calls0 | Shared | Clock, Fn1: timeThunk},
 	{Name: "delay", Params: "thunk", Effects: Fresh,
 		Fn1: func(t *Thread, thunk Value) Value { return newPromise(t, thunk, delayed) }},

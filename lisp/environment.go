@@ -14,7 +14,7 @@ type Definitions struct {
 	Builtins [][]Builtin
 	Rewrites []Rewrite
 	// Libraries holds *.scm files, each one define-library. Their exports are
-	// visible without an import.
+	// visible without an import. Those of a/b.scm need (import (memlisp a b)).
 	Libraries fs.FS
 }
 
@@ -33,6 +33,7 @@ type Environment struct {
 	rewrites []Rewrite
 	goNames  func() map[string]*goName
 	exports  func() map[string]*stdLibrary
+	parts    func() map[string]*stdLibrary
 	loadMu   sync.Mutex // held while a standard library is expanded
 	keys     atomic.Uint64
 }
@@ -54,6 +55,7 @@ func NewEnvironment(defs Definitions) *Environment {
 		rewrites: defs.Rewrites,
 		goNames:  sync.OnceValue(func() map[string]*goName { return indexGoNames(defs.Builtins) }),
 		exports:  sync.OnceValue(func() map[string]*stdLibrary { return indexLibraries(defs.Libraries) }),
+		parts:    sync.OnceValue(func() map[string]*stdLibrary { return indexParts(defs.Libraries) }),
 	}
 }
 

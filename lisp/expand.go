@@ -2,14 +2,15 @@ package lisp
 
 // An expander turns the forms of one top-level form into trees.
 type expander struct {
-	t       *Thread
-	emit    func(statement)
-	pos     Pos // of the nearest form that has one
-	work    int // what macros have built
-	lambdas int // how many are around the form
-	ahead   *lookahead
-	shared  bool             // the trees are for many interpreters
-	assumes map[Value]*macro // see expandedForm; nil except in Compile
+	t        *Thread
+	emit     func(statement)
+	pos      Pos // of the nearest form that has one
+	work     int // what macros have built
+	lambdas  int // how many are around the form
+	ahead    *lookahead
+	reifying *reification     // the %reify around the form, if any
+	shared   bool             // the trees are for many interpreters
+	assumes  map[Value]*macro // see expandedForm; nil except in Compile
 }
 
 const (
@@ -213,7 +214,7 @@ func (x *expander) variable(id Value, s *scope) Node {
 	if v := x.t.lookup(id, s).local; v != nil {
 		return x.ref(v)
 	}
-	if m := x.macro(id, s); m != nil && !x.mayBeRedefined(m) {
+	if m := x.macro(id, s); m != nil && x.reifying == nil && !x.mayBeRedefined(m) {
 		x.failAs(id.SymbolName(), "is syntax, and cannot be used as a value")
 	}
 	return &GlobalRef{At{x.pos}, &Global{id.SymbolName(), id, s.outermost()}}

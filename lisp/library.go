@@ -192,6 +192,9 @@ func (u *use) importSet(spec Value, wantStandard bool) importSet {
 func (u *use) libraryExports(spec Value, wantStandard bool) importSet {
 	name, set := u.libraryName(spec), importSet{}
 	if isStandardLibrary(name) && u.t.in.userLibraries[name] == nil {
+		if part := u.partExports(name); part != nil {
+			return part
+		}
 		if wantStandard {
 			for _, name := range slices.AppendSeq([]string{"else", "=>", "...", "_"}, u.t.in.env.names) {
 				set[Symbol(name)] = imported{standard: name}

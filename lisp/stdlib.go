@@ -19,17 +19,25 @@ type stdLibrary struct {
 	loaded    atomic.Bool
 	failure   error
 	ns        namespace
+	exports   map[Value]binding
 	variables int
 	start     []Value // procedures that give the variables their values
 }
 
 // exported returns the binding of name in the library that exports it, if any.
 func (t *Thread) exported(name string) binding {
-	env := t.in.env
-	l := env.exports()[name]
+	l := t.in.env.exports()[name]
 	if l == nil {
 		return binding{}
 	}
+	t.ensureLoaded(l)
+	b, _ := l.ns.names.Get(Symbol(name))
+	return b
+}
+
+// ensureLoaded loads l, unless t is in the middle of that.
+func (t *Thread) ensureLoaded(l *stdLibrary) {
+	env := t.in.env
 	if !l.loaded.Load() {
 		if !t.in.loadsLibrary {
 			env.loadMu.Lock()
@@ -40,8 +48,6 @@ func (t *Thread) exported(name string) binding {
 		}
 	}
 	Check(l.failure)
-	b, _ := l.ns.names.Get(Symbol(name))
-	return b
 }
 
 // load expands l in an interpreter of its own, so that no script's limits or
@@ -60,7 +66,7 @@ func (l *stdLibrary) load(env *Environment) {
 		}}
 		for _, form := range forms {
 			x.pos = form.Pos
-			x.newUse(t.standardMacro("define-library"), form.Datum, &programScope).libraryBody(&l.ns)
+			l.exports = x.newUse(t.standardMacro("define-library"), form.Datum, &programScope).libraryBody(&l.ns)
 		}
 		for _, s := range statements {
 			if set := s.definition(); s.macro == nil && (set == nil || !t.claim(set).constant) {

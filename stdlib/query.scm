@@ -1,0 +1,47 @@
+(define-library (memlisp query)
+  (export query select make-query query-ops %ops)
+  (import (memlisp query syntax) (prefix (memlisp query plan) plan:) (only (memlisp query plan) as-source))
+  (begin
+    (define (query-code source codes forms)
+      (list %call-as-pure plan:build-query (source-code source) (cons list codes) (list (syntax-close 'quote) forms)))
+
+    ;; (query source op ...)
+    ;; Makes a query, which runs when rows, show or the like consume it. The source is a
+    ;; table, a query or a list of rows. The ops are sel, willbe, amend, link, join, tabu,
+    ;; crosstab, unpivot, transpose, sort, colord, rename, merge, distinct, limit, at,
+    ;; flatten and edgeby.
+    (define-macro (query source . ops) (query-code source (map op-code ops) ops))
+
+    ;; (select (column ...) (from source link ...) clause ...)
+    ;; Makes a query from the clauses (assuming key ...), (where condition ...),
+    ;; (group-by break ...) and (having condition ...), which apply in that order.
+    ;; A column is a name, (name expression), or * for all.
+    (define-macro (select columns . clauses)
+      (define (named? name) (lambda (clause) (and (pair? clause) (list? clause) (eq? (keyword (car clause)) name))))
+      (define (clause name) (find (named? name) clauses))
+      (define (operands name) (and (clause name) (cdr (clause name))))
+      (for-each (lambda (given)
+                  (unless (any (lambda (name) (eq? given (clause name))) '(from assuming where group-by having))
+                    (syntax-error-at given "expected from, assuming, where, group-by and having, each at most once, got" given)))
+                clauses)
+      (unless (pair? (operands 'from)) (syntax-error-at columns "expected a clause (from source)"))
+      (let* ((links (cdr (operands 'from)))
+             (plain (filter (lambda (pair) (clause (car pair))) '((assuming sort) (where sel))))
+             (columns (if (eq? (keyword columns) '*) '(*) columns)))
+        (query-code (car (operands 'from))
+                    `(,@(map op-code links)
+                      ,@(map (lambda (pair) (clause-code (cadr pair) (operands (car pair)))) plain)
+                      ,(clause-code '%select (list columns (operands 'group-by) (or (operands 'having) '()))))
+                    `(,@links ,@(map (lambda (pair) (clause (car pair))) plain) (select ,columns)))))
+
+    ;; Makes a query from a source and a list of ops, as the query form does. Names in
+    ;; them may refer to top-level variables.
+    (define (make-query source ops)
+      (unless (list? ops) (error 'make-query "expected a list of ops, got" ops))
+      (plan:build-query (as-source source) (read-ops ops) ops))
+
+    ;; Gives the ops of a query form as a list, reified but not resolved.
+    (define-macro (%ops . ops) (cons list (map op-code ops)))
+
+    ;; Returns the ops of a query as a plain list, with its variables replaced by their values.
+    (define (query-ops q) (plan:query-ops q))))

@@ -1,0 +1,36 @@
+;; Prints what the planner makes of a query.
+(define-library (memlisp query explain)
+  (export explain)
+  (import (memlisp query expressions) (memlisp query ops) (memlisp query resolve)
+          (memlisp query optimize) (memlisp query plan))
+  (begin
+    (define (explain q)
+      (unless (query? q) (error 'explain "expected a query, got" q))
+      (print-query "as written" (query-base q) (query-ops q))
+      (let* ((settled (settle (query-base q) (query-ops q)))
+             (stored (use-stored (car settled) (cdr settled) (lambda (line) (print "memo: " line))))
+             (base (car stored)))
+        (print-query "as run" base (optimize base (resolve-ops base (cdr stored) '()) print-rule))))
+
+    (define (print-query title base ops)
+      (print title ": " base)
+      (for-each (lambda (op position) (print "  " position " " (text op))) ops (iota (length ops) 1)))
+
+    (define (print-rule name old new)
+      (define (texts ops) (if (null? ops) "nothing" (string-join (map text ops) " ")))
+      (print "rule " name ":")
+      (print "    " (texts old))
+      (print " => " (texts new)))
+
+    (define (text op) (format "~s" (shortened op)))
+
+    ;; An op as one would write it, without what goes without saying.
+    (define (shortened op)
+      (define (pairs list) (map (lambda (pair) (if (eq? (car pair) (cadr pair)) (car pair) pair)) list))
+      (define (source other) (make-source (source-base other) (map shortened (source-ops other))))
+      (case (car op)
+        ((link join) `(,(car op) ,(source (cadr op)) ,(pairs (caddr op)) ,@(delete 'plain (cdddr op))))
+        ((merge) (list 'merge (source (cadr op))))
+        ((tabu crosstab) (cons* (car op) (map (lambda (break) (if (pair? break) (car (pairs (list break))) break)) (cadr op)) (cddr op)))
+        ((limit) (if (eqv? (caddr op) 0) (take op 2) op))
+        (else op)))))

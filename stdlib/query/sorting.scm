@@ -1,0 +1,66 @@
+;; Rules that drop, shorten and move sorts. All of them rest on sorts being stable.
+(define-library (memlisp query sorting)
+  (export dropping-rules moving-rules)
+  (import (memlisp query expressions) (memlisp query ops) (memlisp query swap)
+          (memlisp query places) (memlisp query rules) (memlisp query links))
+  (begin
+    (define (sorting keys) (if (null? keys) '() (list (cons 'sort keys))))
+
+    (define (plain-keys? keys) (every plain? keys))
+
+    (define (alike? a b) (same? (key-expression a) (key-expression b)))
+
+    ;; Has the query functions in e, which is reduced, see each group sorted by keys.
+    (define (sorted-within-groups e keys)
+      (cond ((order-blind? e) e)
+            ((and (window? e) (order-blind? (cons (car e) (map (lambda (_) nil) (cdr e)))) (not (any cut? (cdr e))))
+             (cons (car e) (map (lambda (x) (if (order-blind? x) x `(over () ,x (order ,@keys)))) (cdr e))))
+            ((window? e) e)
+            (else (map-parts (lambda (part) (sorted-within-groups part keys)) e))))
+
+    (define (sees-only-that-order? e keys)
+      (let ((marked (let strip ((e e))
+                      (if (and (headed? 'over e) (same? (over-clause 'order e) keys) (null? (cadr e))) nil (map-parts strip e)))))
+        (order-blind? marked)))
+
+    (define dropping-rules
+      (list
+       (rule (drop-unobserved-sort here later) (('sort . keys))
+         (and (not (order-observed? (and (plain-keys? keys) keys) later)) '()))
+
+       (rule (drop-constant-sort-key here later) (('sort . keys))
+         (sorting (remove (lambda (key)
+                            (let ((e (key-expression key))) (or (constant? e) (and (column? e) (fixed? e here)))))
+                          (delete-duplicates keys alike?))))
+
+       ;; Rows that tie in the first keys stay in the order that they came in.
+       (rule (drop-sort-in-order here later) (('sort . keys))
+         (and (plain-keys? keys)
+              (let shorten ((kept '()) (rest keys))
+                (if (ordered-by? rest here) (sorting (reverse kept)) (shorten (cons (car rest) kept) (cdr rest))))))
+
+       (rule merge-sorts (('sort . a) ('sort . b))
+         (and (plain-keys? b) `((sort ,@b ,@a))))
+
+       ;; A tabu sorts its groups itself, and within a group a break has one value.
+       (rule sort-after-grouping (('sort . keys) (and op ('tabu breaks . _)))
+         (and (plain-keys? (map cadr breaks))
+              `(,@(sorting (remove (lambda (key) (any (lambda (break) (alike? key (cadr break))) breaks)) keys)) ,op)))))
+
+    (define moving-rules
+      (list
+       ;; Many short sorts beat one long one, and move only the columns that they need.
+       (rule sort-within-groups (('sort . keys) ('tabu (and breaks (_ . _)) . results))
+         (and (plain-keys? keys) (plain-keys? (map cadr breaks)) (every reduced? (map cadr results))
+              (let ((op (map-expressions (lambda (e) (sorted-within-groups e keys)) `(tabu ,breaks ,@results))))
+                (and (every (lambda (e) (sees-only-that-order? e keys)) (op-expressions op)) (list op)))))
+
+       (rule (sort-after-link here later) ((and sort ('sort . _)) (and op ('link _ _ (or 'select 'include 'exclude))))
+         (and (can-precede? op sort (place-columns here)) (list op sort)))
+
+       ;; A join keeps our order, and one that drops no row can only add some.
+       (rule (sort-before-join here later) ((and op ('join _ _ kind)) (and sort ('sort . _)))
+         (and (or (eq? kind 'left) (prefiltered? op here))
+              (not (and (pair? later) (eq? (caar later) 'limit)))
+              (can-precede? sort op (place-columns here))
+              (list sort op)))))))
