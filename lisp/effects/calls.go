@@ -87,12 +87,18 @@ func (a *analyzer) callBuiltin(b *lisp.Builtin, args []flow) flow {
 		data = data.with(arg)
 	}
 	a.grow(&a.exposed, data)
-	data = data.with(a.stored)
+	if data.origins != 0 { // some argument may be a container
+		data = data.with(a.stored)
+	}
 	if len(args) == 0 && !b.IsStandard() {
-		data.origins |= Outside // what a parameter object holds
+		data.origins |= Outside // it may hand out what it holds
 	}
 	if callbacks == len(args) && callbacks > 0 {
-		data = data.with(a.exposed) // such builtins catch errors and make continuations
+		// Such builtins catch errors and make continuations, and guard calls what its clauses give.
+		data = data.with(a.exposed)
+		for _, p := range slices.Clone(callees.procs) {
+			callees = callees.with(flow{procs: p.result.procs})
+		}
 	}
 	if callbacks > 0 {
 		data = a.callBack(b, callees, data)

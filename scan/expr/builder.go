@@ -46,7 +46,8 @@ func (b *Builder) add(n Node) *Node {
 			n.column = manyColumns
 		}
 		n.outer = min(n.outer, arg.outer)
-		n.fresh, n.slow, n.symbolic = n.fresh || arg.fresh, n.slow || arg.slow, n.symbolic || arg.symbolic
+		n.fresh, n.slow = n.fresh || arg.fresh, n.slow || arg.slow
+		n.endless, n.symbolic = n.endless || arg.endless, n.symbolic || arg.symbolic
 	}
 	return &n
 }

@@ -7,9 +7,19 @@ import (
 	"github.com/memlisp/memlisp/lisp"
 )
 
-// opaque returns a call of which nothing is known but that it is pure.
-func (b *Builder) opaque(proc *Node, args []*Node) *Node {
-	return b.add(Node{kind: call, args: append([]*Node{proc}, args...), fresh: true, slow: true})
+// opaque returns a call of which nothing is known but that it is pure and, unless
+// def is nil, that proc is that builtin.
+func (b *Builder) opaque(proc *Node, args []*Node, def *lisp.Builtin) *Node {
+	return b.add(Node{kind: call, args: append([]*Node{proc}, args...), fresh: true, slow: true, endless: def == nil || callsBack(def, len(args))})
+}
+
+func callsBack(def *lisp.Builtin, args int) bool {
+	for i := range args {
+		if def.Effects.Calls(i) {
+			return true
+		}
+	}
+	return false
 }
 
 // builtin returns a call of a standard builtin, in the form that kernels expect.
@@ -28,7 +38,7 @@ func (b *Builder) builtin(def *lisp.Builtin, proc *Node, args []*Node) *Node {
 	}
 	n := Node{kind: call, args: append([]*Node{proc}, args...), name: def.Name, fresh: mayAllocate(def.Effects)}
 	n.kernel, n.test = kernelFor(def.Name, len(args)), b.testFor(def.Name, args)
-	n.slow = n.kernel == nil && n.test == nil
+	n.slow, n.endless = n.kernel == nil && n.test == nil, callsBack(def, len(args))
 	return b.add(n)
 }
 
@@ -40,7 +50,7 @@ func (b *Builder) write(proc *Node, args []*Node) *Node {
 	if len(args) > 0 {
 		name, elements := args[0].Call()
 		if len(args) > 1 || name != "list" || len(elements) == 0 {
-			return b.opaque(proc, args)
+			return b.opaque(proc, args, nil)
 		}
 		args = elements
 	}

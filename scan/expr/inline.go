@@ -135,8 +135,9 @@ func (in *inliner) apply(proc *Node, args []*Node) *Node {
 			defer func() { in.active = in.active[:len(in.active)-1] }()
 			return in.bind(nil, i, l.Params, args, l.Body)
 		}
+		return in.opaque(proc, args, in.summary.Builtin(i))
 	}
-	return in.opaque(proc, args)
+	return in.opaque(proc, args, nil)
 }
 
 // interpret returns a call of the interpreter for an expression that has no nodes,
@@ -149,7 +150,7 @@ func (in *inliner) interpret(s *scope, node lisp.Node) *Node {
 			return in.Unknown() // read before its definition: not runnable
 		}
 	}
-	return in.opaque(in.Literal(in.thread.Procedure(vars, node)), args)
+	return in.opaque(in.Literal(in.thread.Procedure(vars, node)), args, nil)
 }
 
 // freeVars returns the variables that node uses and does not bind.

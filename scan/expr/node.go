@@ -49,6 +49,7 @@ type Node struct {
 	outer    int  // the depth of the outermost let around it that it refers to
 	fresh    bool // its value may be a new object, which rows must not share
 	slow     bool // some call in it has no kernel
+	endless  bool // it calls code that was not inlined, which may loop
 	symbolic bool // it holds a tuple or an unknown, and so cannot run
 }
 

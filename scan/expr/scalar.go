@@ -12,9 +12,10 @@ func (m *Machine) constant(n *Node) lisp.Value {
 }
 
 // Constant returns the value of n, if it is the same for all rows and raises no error.
+// No row may ever need that value, so it declines what might not come to an end.
 func (m *Machine) Constant(n *Node) (x lisp.Value, ok bool) {
 	switch {
-	case !n.isConstant():
+	case !n.isConstant() || n.endless:
 		return x, false
 	case n.isCheap() || m.register(n).computed:
 		return m.constant(n), true

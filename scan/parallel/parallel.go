@@ -31,11 +31,16 @@ func (p Pool) Size(tasks, work int) int {
 	return min(tasks, work/minWork, runtime.GOMAXPROCS(0))
 }
 
+type progress struct {
+	next   atomic.Int64
+	failed atomic.Int64 // a task that has raised an error, or else the number of tasks
+}
+
 // A Queue hands out the numbers of tasks in order.
 type Queue struct {
-	next  *atomic.Int64
+	*progress
 	tasks int
-	last  int // the task that this worker has taken
+	last  atomic.Int64 // the task that this worker has taken
 }
 
 // All yields the tasks that fall to this worker.
@@ -45,7 +50,8 @@ func (q *Queue) All(yield func(task int) bool) {
 		if task >= q.tasks {
 			return
 		}
-		if q.last = task; !yield(task) {
+		// A worker that fails now either sees this task, or is seen by it.
+		if q.last.Store(int64(task)); int64(task) > q.failed.Load() || !yield(task) {
 			return
 		}
 	}
@@ -55,18 +61,27 @@ func (q *Queue) All(yield func(task int) bool) {
 // not write state that they share. If some raise errors, no more tasks are begun,
 // and Run raises the error of the earliest task.
 func Run(t *lisp.Thread, workers, tasks int, worker func(t *lisp.Thread, q *Queue)) {
-	next := new(atomic.Int64)
+	shared := new(progress)
+	shared.failed.Store(int64(tasks))
 	if workers <= 1 {
-		worker(t, &Queue{next: next, tasks: tasks})
+		worker(t, &Queue{progress: shared, tasks: tasks})
 		return
 	}
-	queues, errs := make([]Queue, workers), make([]error, workers)
+	queues, errs, forks := make([]Queue, workers), make([]error, workers), make([]*lisp.Thread, workers)
+	for i := range forks {
+		forks[i], queues[i].progress, queues[i].tasks = t.Fork(), shared, tasks
+		defer forks[i].Join()
+	}
 	work := func(i int) {
-		fork := t.Fork()
-		defer fork.Join()
-		queues[i] = Queue{next: next, tasks: tasks}
-		if errs[i] = fork.Try(func() { worker(fork, &queues[i]) }); errs[i] != nil {
-			next.Store(int64(tasks))
+		if errs[i] = forks[i].Try(func() { worker(forks[i], &queues[i]) }); errs[i] == nil {
+			return
+		}
+		shared.failed.Store(queues[i].last.Load())
+		for other := range queues {
+			// Done in order, a later task would not have begun, so it need never end.
+			if queues[other].last.Load() > queues[i].last.Load() {
+				forks[other].Stop()
+			}
 		}
 	}
 	var others sync.WaitGroup
@@ -77,7 +92,7 @@ func Run(t *lisp.Thread, workers, tasks int, worker func(t *lisp.Thread, q *Queu
 	others.Wait()
 	first := 0
 	for i, err := range errs {
-		if err != nil && (errs[first] == nil || queues[i].last < queues[first].last) {
+		if err != nil && (errs[first] == nil || queues[i].last.Load() < queues[first].last.Load()) {
 			first = i
 		}
 	}

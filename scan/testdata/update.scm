@@ -1,0 +1,58 @@
+;; $update, and other writes from a map.
+(define (all) true)
+(define (reset! . rows)
+  (guard (e (#t #f)) (drop-table nil "t"))
+  (create-table nil "t" '((a int key) (b int)))
+  (insert nil "t" '(a b) rows))
+(define (contents) (reverse (scan nil "t" '() all '(a b) list xcons '())))
+(define (each columns map) (reverse (scan nil "t" '() all columns map xcons '())))
+
+(reset! '(1 nil))
+(each '("$update") (lambda (change!) (change! (list "a" 2)) (change! (list "b" 0))))
+(test '((2 0)) (contents))
+
+(reset! '(1 10) '(2 20) '(3 30))
+(test '(#t #f #t) (each '(a b) (lambda (a b $update) ($update '("b" (if (= a 2) b (+ b 1)))))))
+(test '((1 11) (2 20) (3 31)) (contents))
+(test '((#t #f #f) #f (#t #f #f)) (each '("$update" a) (lambda ($update a) (and (odd? a) (list ($update) ($update '(b 0)) ($update))))))
+(test '((2 20)) (contents))
+
+;; The rewrite does not depend on what list means.
+(each '(b) (lambda (list $update) ($update '("b" (* list 2)))))
+(test '((2 40)) (contents))
+
+;; Keys are checked when the scan ends.
+(reset! '(1 0) '(2 0) '(3 0))
+(each '(a) (lambda (a $update) ($update (list "a" (+ a 1)))))
+(each '(a) (lambda (a $update) (print a) ($update (list "a" (+ a 1)))))
+(test '((3 0) (4 0) (5 0)) (contents))
+(test-error "key" (each '() (lambda ($update) ($update (list "a" 7)))))
+
+;; An error leaves nothing behind.
+(test-error "last" (each '(a) (lambda (a $update) ($update (list "b" 1)) (when (= a 5) (error "last")))))
+(test-error "cannot hold 2.5" (each '(a) (lambda (a $update) ($update (list "b" (if (= a 5) 2.5 1))))))
+(test-error "no column \"c\"" (each '() (lambda ($update) ($update (list "c" 1)))))
+(test-error "names and values" (each '() (lambda ($update) ($update (list "b")))))
+(test 'out (call/cc (lambda (k) (each '(a) (lambda (a $update) ($update) (when (= a 4) (k 'out)))))))
+(test-error "temporary" (scan nil '(("a" 1)) '() all '() (lambda ($update) ($update))))
+(test '((3 0) (4 0) (5 0)) (contents))
+
+(test-error "its scan has ended" ((car (each '("$update") values))))
+(test-error "its scan has ended" (guard (e ((procedure? e) (e))) (each '() (lambda ($update) (raise $update)))))
+
+;; A scan does not meet its own writes, but a nested one does.
+(reset! '(1 0) '(2 0) '(3 0))
+(each '(a) (lambda (a) (insert nil "t" '(a) (list (list (+ a 10))))))
+(test '(1 2 3 11 12 13) (each '(a) values))
+(reset! '(1 1) '(2 1) '(3 1))
+(each '() (lambda ($update) ($update (list "b" (scan nil "t" '() all '(b) + 0)))))
+(test '((1 3) (2 5) (3 9)) (contents))
+
+;; An updater may wait for the reduce.
+(scan nil "t" '() all '("$update") values (lambda (previous next) (when previous (previous)) next))
+(test '((3 9)) (contents))
+
+(reset! '(1 5) '(2 7) '(3 6))
+(scan_order nil "t" '() all '(b) '(true) 0 2 '() (lambda ($update) ($update)))
+(test '((1 5)) (contents))
+(test '(#f) (scan nil "t" '(a) negative? '() (lambda ($update) ($update)) xcons '() nil true))
