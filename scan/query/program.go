@@ -60,6 +60,14 @@ func stepParser(kind string) func(p *parser, args []lisp.Value) step {
 		return (*parser).at
 	case "pick":
 		return (*parser).pick
+	case "edge":
+		return (*parser).edge
+	case "window":
+		return (*parser).window
+	case "link":
+		return (*parser).link
+	case "join":
+		return (*parser).join
 	case "merge":
 		return (*parser).merge
 	case "unpivot":

@@ -1,0 +1,203 @@
+package join
+
+import (
+	"github.com/memlisp/memlisp/internal/kernel"
+	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/scan/cell"
+	"github.com/memlisp/memlisp/scan/expr"
+	"github.com/memlisp/memlisp/scan/group"
+	"github.com/memlisp/memlisp/scan/parallel"
+	"github.com/memlisp/memlisp/scan/relation"
+	"github.com/memlisp/memlisp/shard"
+)
+
+// An index numbers the distinct keys of some rows, in the order of their first appearance.
+type index struct {
+	rows    *relation.Relation
+	numbers []uint32 // by row
+	count   int
+
+	keys  []*group.Index
+	pairs []*group.Index // pairs[i] numbers key i+1 together with those before it
+
+	firsts  []int32 // the first row of each number, once needed
+	members *members
+}
+
+// newIndex returns an index for about so many look-ups.
+func newIndex(t *lisp.Thread, rows *relation.Relation, keys []*relation.Column, lookUps int) *index {
+	const mostSlack = 1 << 18
+	n := rows.Len(t)
+	relation.CheckRows(n)
+	rows.Run.Hold(t, 4*n*min(len(keys)+1, 2))
+	x := &index{rows: rows, numbers: make([]uint32, n), count: min(n, 1)}
+	room := max(n, min(lookUps/8, mostSlack)) // many look-ups pay for a sparse array
+	var next []uint32
+	for i, key := range keys {
+		numbers := x.numbers
+		if i > 0 {
+			next = append(next[:0], make([]uint32, n)...)
+			numbers = next
+		}
+		table := newTable(rows.Run, room)
+		rows.Walk(t, key).InOrder(t, func(r *relation.Reader) { table.number(t, r.Read(key), numbers[r.First:]) })
+		if x.keys = append(x.keys, table.Index); i > 0 {
+			table = x.pair(t, next, len(table.Values()), room)
+			x.pairs = append(x.pairs, table.Index)
+		}
+		x.count = len(table.Values())
+	}
+	return x
+}
+
+// A table is a group.Index whose memory is held as it grows.
+type table struct {
+	*group.Index
+	run  *relation.Run
+	held int
+}
+
+func newTable(run *relation.Run, rows int) *table {
+	return &table{Index: group.NewIndex(rows), run: run}
+}
+
+func (x *table) number(t *lisp.Thread, v *expr.Vec, out []uint32) {
+	var all expr.Mask
+	all.Fill(v.Len())
+	x.NumberAll(v, &all, out[:v.Len()])
+	if more := x.Bytes() - x.held; more > 0 {
+		x.run.Hold(t, more)
+		x.held += more
+	}
+}
+
+// pair replaces each row's number by that of its pair with one more, which is below size.
+func (x *index) pair(t *lisp.Thread, next []uint32, size, room int) *table {
+	pairs := newTable(x.rows.Run, room)
+	var v expr.Vec
+	for from := 0; from < len(next); from += expr.BatchSize {
+		t.Poll()
+		joined := v.NewInts(shard.Int, min(expr.BatchSize, len(next)-from), 0, int64(x.count)*int64(size))
+		for i := range joined {
+			joined[i] = int64(x.numbers[from+i])*int64(size) + int64(next[from+i])
+		}
+		pairs.number(t, &v, x.numbers[from:])
+	}
+	return pairs
+}
+
+// unique reports whether no two rows have the same keys. Then each row's number is its own.
+func (x *index) unique() bool { return x.count == len(x.numbers) }
+
+// finder returns a function for one reader, which sets the number of the keys in each
+// live place, or -1. The other places get either.
+func (x *index) finder(keys []*relation.Column) func(r *relation.Reader, out []int64) {
+	finders := make([]finder, len(x.keys))
+	var next []int64
+	return func(r *relation.Reader, out []int64) {
+		if len(finders) == 0 {
+			for i := range out {
+				out[i] = int64(x.count - 1)
+			}
+			return
+		}
+		finders[0].find(x.keys[0], r.Read(keys[0]), r.Live, out)
+		for i, pairs := range x.pairs {
+			next = append(next[:0], out...)
+			finders[i+1].find(x.keys[i+1], r.Read(keys[i+1]), r.Live, next)
+			size := int64(len(x.keys[i+1].Values()))
+			for place, number := range next {
+				out[place] = (out[place]*size + number) | (out[place]|number)>>63
+			}
+			pairs.FindInts(shard.Int, out, out)
+		}
+	}
+}
+
+// A finder looks up one key. It does so once for each value in a shard's dictionary.
+type finder struct {
+	dictionary *shard.Column
+	byCode     []int32 // numbers plus two, so that zero is unknown
+}
+
+func (f *finder) find(in *group.Index, v *expr.Vec, live *expr.Mask, out []int64) {
+	const mostCodesForARow = 64
+	switch column, codes := v.Codes(); {
+	case v.Type != 0 && v.Type.UsesInts():
+		in.FindInts(v.Type, v.Ints(), out)
+	case column != nil && int(column.MaxCode()) < mostCodesForARow*len(out):
+		if f.dictionary != column {
+			f.dictionary, f.byCode = column, append(f.byCode[:0], make([]int32, column.MaxCode()+1)...)
+		}
+		findCodes(f, in, codes.U8, out)
+		findCodes(f, in, codes.U16, out)
+		findCodes(f, in, codes.U32, out)
+	default:
+		values := v.Values()
+		for i := range out {
+			if out[i] = -1; live.Has(i) {
+				out[i] = in.Find(values[i])
+			}
+		}
+	}
+	for i := range v.Nils.All() {
+		if i >= len(out) {
+			break
+		}
+		out[i] = -1
+	}
+}
+
+func findCodes[L shard.Lane](f *finder, in *group.Index, codes []L, out []int64) {
+	byCode := f.byCode
+	for i, code := range codes {
+		if byCode[code] == 0 {
+			byCode[code] = int32(in.Find(cell.Value(nil, f.dictionary.Value(uint32(code)))) + 2)
+		}
+		out[i] = int64(byCode[code]) - 2
+	}
+}
+
+// firstRows returns the column of the first row that has the given keys.
+func (x *index) firstRows(t *lisp.Thread, keys []*relation.Column) *relation.Column {
+	if x.firsts == nil && !x.unique() {
+		x.rows.Run.Hold(t, 4*x.count)
+		x.firsts = append(make([]int32, 0, x.count+1), -1) // for no number
+		for from, to := range parallel.Spans(t, len(x.numbers)) {
+			for i, number := range x.numbers[from:to] {
+				if int(number) == len(x.firsts)-1 {
+					x.firsts = append(x.firsts, int32(from+i))
+				}
+			}
+		}
+	}
+	return x.rowsBy(keys, func() func(*relation.Reader, []int64) {
+		find, firsts := x.finder(keys), x.firsts
+		return func(r *relation.Reader, out []int64) {
+			if find(r, out); firsts != nil {
+				for i, number := range out {
+					out[i] = int64(firsts[number+1])
+				}
+			}
+		}
+	})
+}
+
+// rowsBy returns the column of the row numbers that a kernel finds, with nil where it gives -1.
+func (x *index) rowsBy(keys []*relation.Column, open func() func(r *relation.Reader, out []int64)) *relation.Column {
+	c := x.rows.Run.Derive(keys, func(*relation.Reader) relation.Kernel {
+		find := open()
+		var missing expr.Mask
+		return func(r *relation.Reader, out *expr.Vec) *expr.Vec {
+			rows := out.NewInts(shard.Int, r.Batch.Len(), 0, int64(max(len(x.numbers)-1, 0)))
+			find(r, rows)
+			missing = expr.Mask{}
+			if kernel.InRange(rows, -1, -1, missing[:]); missing.Any() {
+				out.Nils = &missing
+			}
+			return out
+		}
+	})
+	c.Type = shard.Int
+	return c
+}
