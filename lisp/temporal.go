@@ -165,3 +165,11 @@ func badOperands(action string, a, b Value) *Error {
 	}
 	return Errorf("cannot "+action, a, b)
 }
+
+// AsMoment returns the date or timestamp that v is or, as an ISO string, spells.
+func (v Value) AsMoment() Value {
+	if v, _ = readMoments(v, Date(0)); !v.isMoment() {
+		panic(Expected("a date or timestamp", v))
+	}
+	return v
+}

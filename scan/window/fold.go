@@ -66,7 +66,8 @@ func (d fold) finish(f frame, c *relation.Column, results *relation.Array) *rela
 
 // call returns the column of a standard procedure applied to each row.
 func (f frame) call(name string, args ...*relation.Column) *relation.Column {
-	return f.rows.Run.Compute(f.t, f.t.Standard(name), args)
+	proc, _ := f.t.Standard(name)
+	return f.rows.Run.Compute(f.t, proc, args)
 }
 
 // selects reports whether the result is one of the values.
