@@ -18,6 +18,7 @@ import (
 	"github.com/memlisp/memlisp/bench/interpreter"
 	"github.com/memlisp/memlisp/bench/loading"
 	"github.com/memlisp/memlisp/bench/measure"
+	"github.com/memlisp/memlisp/bench/ordered"
 	"github.com/memlisp/memlisp/bench/rows"
 	"github.com/memlisp/memlisp/bench/scans"
 	"github.com/memlisp/memlisp/bench/storage"
@@ -27,6 +28,8 @@ var families = []measure.Family{
 	// in the order of docs/performance.md
 	scans.Family,
 	scans.Others,
+	ordered.Family,
+	ordered.Shuffled,
 	rows.Family,
 	loading.Family,
 	storage.Family,
