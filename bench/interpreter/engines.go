@@ -43,15 +43,10 @@ func memlispEngine(db *memlisp.DB) engine {
 			return script{}, err
 		}
 		value, err := in.Eval(ctx, source)
+		score := memlisp.Func2[int64, int64, int64](in, "score")
 		return script{
 			result: func() (int64, error) { return memlisp.As[int64](value) },
-			score: func(a, b int64) (int64, error) {
-				v, err := in.Call(ctx, "score", a, b)
-				if err != nil {
-					return 0, err
-				}
-				return memlisp.As[int64](v)
-			},
+			score:  func(a, b int64) (int64, error) { return score(ctx, a, b) },
 		}, err
 	}}
 }

@@ -16,17 +16,32 @@ import (
 // Encode returns a copy of x as a Scheme value. If x is a function, the
 // procedure gets the given name.
 func Encode(t *lisp.Thread, name string, x any) lisp.Value {
-	switch x := x.(type) {
-	case int:
-		return lisp.Int(int64(x))
-	case int64:
-		return lisp.Int(x)
-	case float64:
-		return lisp.Float(x)
-	case string:
-		return encodeString(t, x)
+	if v, ok := encodeScalar(t, x); ok {
+		return v
 	}
 	return encoder{t, name}.encode(reflect.ValueOf(x), place{})
+}
+
+// EncodeTyped is Encode without the allocation that puts a scalar into an interface.
+func EncodeTyped[T any](t *lisp.Thread, x T) lisp.Value {
+	if v, ok := encodeScalar(t, x); ok {
+		return v
+	}
+	return Encode(t, "", x)
+}
+
+func encodeScalar(t *lisp.Thread, x any) (lisp.Value, bool) {
+	switch x := x.(type) {
+	case int:
+		return lisp.Int(int64(x)), true
+	case int64:
+		return lisp.Int(x), true
+	case float64:
+		return lisp.Float(x), true
+	case string:
+		return encodeString(t, x), true
+	}
+	return lisp.Nil, false
 }
 
 func encodeString(t *lisp.Thread, s string) lisp.Value {

@@ -1,0 +1,29 @@
+package memlisp_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+
+	"github.com/memlisp/memlisp"
+)
+
+func ExampleFunc2() {
+	db, err := memlisp.Open("")
+	if err != nil {
+		log.Fatal(err)
+	}
+	ctx, in := context.Background(), db.NewInterp()
+	if _, err := in.Eval(ctx, `(define (share total people) (/ total people)) (define (first-of items) (car items))`); err != nil {
+		log.Fatal(err)
+	}
+	share := memlisp.Func2[int, int, float64](in, "share")
+	fmt.Println(share(ctx, 7, 2))
+	_, err = share(ctx, 7, 0)
+	fmt.Println(err)
+	fmt.Println(memlisp.Func1[[]string, string](in, "first-of")(ctx, []string{"a", "b"}))
+	// Output:
+	// 3.5 <nil>
+	// eval:1:30: /: division by zero: cannot divide 7
+	// a <nil>
+}
