@@ -16,7 +16,7 @@ func (tx *Txn) Insert(t *Table, columns []int, values []Vector) error {
 	if err != nil {
 		return err
 	}
-	if err := t.checkChange(&Change{Kind: InsertRows, Columns: columns, Values: values}); err != nil {
+	if err := t.checkValues(columns, values); err != nil {
 		return err
 	}
 	shards := EncodeShards(values, t.def.shardRows)

@@ -101,17 +101,20 @@ func arePoints(intervals []interval) bool {
 	return !slices.ContainsFunc(intervals, func(in interval) bool { return !in.isPoint() })
 }
 
-// pinned returns the one value that c allows in a column, if it says so plainly.
-// Unlike project, it allocates nothing.
-func (c *Condition) pinned(column int) (Cell, bool) {
-	if c.Op == And {
-		for i := range c.Terms {
-			if value, ok := c.Terms[i].pinned(column); ok {
-				return value, true
-			}
+// pinned returns the one value that c allows in a column, or nil if it does not
+// plainly say so. Unlike project, it allocates nothing.
+func (c *Condition) pinned(column int) *Cell {
+	for i := 0; c.Op == And && i < len(c.Terms); i++ {
+		if value := c.Terms[i].pinned(column); value != nil {
+			return value
 		}
 	}
-	return c.Low, c.Op == InRange && c.Column == column && !c.LowOpen && !c.HighOpen && c.Low == c.High && !c.Low.IsNil()
+	low, high := &c.Low, &c.High
+	if c.Op != InRange || c.Column != column || c.LowOpen || c.HighOpen || low.Type == 0 ||
+		low.Type != high.Type || low.Int != high.Int || low.Float != high.Float || low.Str != high.Str {
+		return nil
+	}
+	return low
 }
 
 // columns appends, once each, the columns that c names.

@@ -67,7 +67,7 @@ func (t *Table) Ordered(ctx context.Context, c *Condition, column int, descendin
 	}
 	var wanted []int
 	for _, other := range c.columns(nil) {
-		if _, ok := c.pinned(other); ok && other != column && len(wanted) < maxIndexColumns-1 && t.def.columns[other].Type != Any {
+		if c.pinned(other) != nil && other != column && len(wanted) < maxIndexColumns-1 && t.def.columns[other].Type != Any {
 			wanted = append(wanted, other)
 		}
 	}
@@ -91,7 +91,7 @@ func (t *Table) Ordered(ctx context.Context, c *Condition, column int, descendin
 	}
 	o := &Ordered{Index: t.use(best), ctx: ctx, table: t, condition: c, columns: best.columns[:depth+1], descending: descending}
 	for _, other := range best.columns[:depth] {
-		value, _ := c.pinned(other)
+		value := *c.pinned(other)
 		o.probe = append(o.probe, interval{low: value, high: value})
 	}
 	if intervals, _ := c.project(column); len(intervals) == 1 {

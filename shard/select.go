@@ -69,11 +69,11 @@ func (t *Table) Select(ctx context.Context, c *Condition, sel *Selection) error 
 // pinnedKey appends the one key that c allows, if it plainly allows only one.
 func (t *Table) pinnedKey(c *Condition, key []Cell) ([]Cell, bool) {
 	for _, column := range t.def.key {
-		value, ok := c.pinned(column)
-		if !ok {
+		value := c.pinned(column)
+		if value == nil {
 			return nil, false
 		}
-		key = append(key, value)
+		key = append(key, *value)
 	}
 	return key, t.def.key != nil
 }

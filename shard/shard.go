@@ -74,6 +74,9 @@ func (s *Shard) Column(column int) (*Column, error) {
 // Get returns one value, without folding patches.
 func (s *Shard) Get(column, row int) (Cell, error) {
 	p := s.parts[column]
+	if c := p.source.column.Load(); c != nil && c.typ == Int && !p.patched() && p.source.tail == nil && c.nils == nil {
+		return IntCell(c.intAt(row)), nil
+	}
 	if err := p.source.ready(); err != nil {
 		return Cell{}, err
 	}

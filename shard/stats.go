@@ -101,11 +101,14 @@ func (s *Stats) merge(other *Stats) {
 // receiver may be nil.
 func (s *Stats) including(v *Vector) *Stats {
 	if s != nil && v.Len() == 1 {
+		if len(v.Ints) == 1 && v.Nils == nil && !s.Min.IsNil() && s.Min.Int <= v.Ints[0] && v.Ints[0] <= s.Max.Int {
+			return s
+		}
 		if c := v.Get(0); !c.IsNil() && c.Compare(s.Min) >= 0 && c.Compare(s.Max) <= 0 {
 			return s
 		}
 	}
-	wider := measure(v, v.Nils)
+	wider := measure(v, v.Nils.fitted(v.Len()))
 	if s != nil {
 		wider.merge(s)
 	}

@@ -232,16 +232,13 @@ func (c *Change) copyFor(t *Table) Change {
 
 // checkChange makes sure that a change has the shape that its kind and t call for.
 func (t *Table) checkChange(c *Change) error {
-	if err := checkColumns(t.def.columns, c.Columns); err != nil {
-		return err
-	}
 	for i := 1; i < len(c.Ordinals); i++ {
 		if c.Ordinals[i-1] >= c.Ordinals[i] {
 			return errors.New("the rows of a change do not ascend")
 		}
 	}
 	if c.Kind != InsertRows && c.Kind != UpdateRows {
-		return nil
+		return checkColumns(t.def.columns, c.Columns)
 	}
 	if c.Kind == UpdateRows && len(c.Values) > 0 && c.Values[0].Len() != len(c.Ordinals) {
 		return errors.New("an update has not as many values as rows")
@@ -250,14 +247,17 @@ func (t *Table) checkChange(c *Change) error {
 }
 
 func checkColumns(defs []ColumnDef, columns []int) error {
-	var few [4]uint64
-	seen := append(Bitmap(few[:0]), make(Bitmap, Words(len(defs)))...)
+	var few [1]uint64
+	seen := Bitmap(few[:])
 	for _, column := range columns {
 		if column < 0 || column >= len(defs) {
 			return fmt.Errorf("there is no column number %d", column+1)
 		}
 		if seen.Has(column) {
 			return fmt.Errorf("column %q is named twice", defs[column].Name)
+		}
+		for column/64 >= len(seen) {
+			seen = append(seen, 0)
 		}
 		seen[column/64] |= 1 << (column % 64)
 	}
@@ -267,6 +267,9 @@ func checkColumns(defs []ColumnDef, columns []int) error {
 func (t *Table) checkValues(columns []int, values []Vector) error {
 	if len(columns) == 0 || len(values) != len(columns) {
 		return errors.New("a write needs at least one column, and values for each")
+	}
+	if err := checkColumns(t.def.columns, columns); err != nil {
+		return err
 	}
 	for i, column := range columns {
 		if def := &t.def.columns[column]; values[i].Type != def.Type || values[i].Len() != values[0].Len() {

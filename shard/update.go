@@ -29,26 +29,16 @@ func (tx *Txn) ordinalsOf(s *Shard, rows []uint16) []int64 {
 
 func (tx *Txn) update(t *Table, ordinals []int64, columns []int, values []Vector) (int, error) {
 	rekeys := slices.ContainsFunc(columns, func(column int) bool { return t.def.columns[column].Key })
-	if tx.replaying {
-		if rekeys {
-			t.forgetKeys()
-		}
-		return t.updateRows(ordinals, columns, values, &tx.db.spare.rows)
-	}
-	// A patch on a column that cannot be read could never be folded in, or saved.
-	for at := range t.stretches(ordinals) {
-		if err := t.Shard(at.shard).ready(columns); err != nil {
-			return 0, err
-		}
-	}
-	if rekeys {
+	if rekeys && tx.replaying {
+		t.forgetKeys()
+	} else if rekeys {
 		if err := t.prepareKeys(len(ordinals)); err != nil {
 			return 0, err
 		}
 	}
-	count, err := t.updateRows(ordinals, columns, values, &tx.db.spare.rows)
-	if err != nil {
-		return 0, err
+	count, err := tx.updateRows(t, ordinals, columns, values)
+	if err != nil || tx.replaying {
+		return count, err
 	}
 	for i, column := range columns {
 		if t.def.columns[column].required() {
@@ -80,7 +70,7 @@ func (tx *Txn) delete(t *Table, ordinals []int64) (int, error) {
 			return 0, err
 		}
 	}
-	count, err := t.deleteRows(ordinals, &tx.db.spare.rows)
+	count, err := tx.deleteRows(t, ordinals)
 	if t.live == 0 {
 		t.keys, t.displaced = nil, 0
 	}

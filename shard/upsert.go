@@ -51,7 +51,7 @@ func (t *Table) checkUpsert(columns []int, values []Vector) error {
 	if t.def.key == nil {
 		return fmt.Errorf("table %s has no key to match rows by", t.Name())
 	}
-	if err := t.checkChange(&Change{Kind: InsertRows, Columns: columns, Values: values}); err != nil {
+	if err := t.checkValues(columns, values); err != nil {
 		return err
 	}
 	for _, column := range t.def.key {

@@ -89,22 +89,31 @@ func (s *Shard) rowsOf(ordinals []int64, spare *[]uint16) (rows []uint16, kept [
 
 // updateRows sets columns of the rows that have the ascending ordinals, and
 // returns how many of those rows there still are.
-func (t *Table) updateRows(ordinals []int64, columns []int, values []Vector, spare *[]uint16) (int, error) {
+func (tx *Txn) updateRows(t *Table, ordinals []int64, columns []int, values []Vector) (int, error) {
 	count := 0
 	for at := range t.stretches(ordinals) {
 		s := t.Shard(at.shard).successor()
-		rows, kept := s.rowsOf(ordinals[at.from:at.to], spare)
+		rows, kept := s.rowsOf(ordinals[at.from:at.to], &tx.db.spare.rows)
 		if len(rows) == 0 {
 			continue
 		}
+		// A patch on a column that cannot be read could never be folded in, or saved.
+		if !tx.replaying {
+			if err := s.ready(columns); err != nil {
+				return 0, err
+			}
+		}
 		s.parts = cloneExact(s.parts)
 		for i, column := range columns {
-			v := values[i].slice(at.from, at.to)
-			if kept != nil {
-				v = v.pick(kept)
+			v := &values[i]
+			if len(rows) < len(ordinals) {
+				some := v.slice(at.from, at.to)
+				if v = &some; kept != nil {
+					some = some.pick(kept)
+				}
 			}
 			var err error
-			if s.parts[column], err = s.parts[column].updated(s.rows, rows, &v); err != nil {
+			if s.parts[column], err = s.parts[column].updated(s.rows, rows, v); err != nil {
 				return 0, err
 			}
 		}
@@ -116,11 +125,11 @@ func (t *Table) updateRows(ordinals []int64, columns []int, values []Vector, spa
 
 // deleteRows deletes the rows that have the ascending ordinals, and returns
 // how many of them there still were.
-func (t *Table) deleteRows(ordinals []int64, spare *[]uint16) (int, error) {
+func (tx *Txn) deleteRows(t *Table, ordinals []int64) (int, error) {
 	before := t.live
 	for at := range t.stretches(ordinals) {
 		old := t.Shard(at.shard)
-		rows, _ := old.rowsOf(ordinals[at.from:at.to], spare)
+		rows, _ := old.rowsOf(ordinals[at.from:at.to], &tx.db.spare.rows)
 		if len(rows) == 0 {
 			continue
 		}

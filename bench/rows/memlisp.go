@@ -28,6 +28,10 @@ const script = `
           '("$update") (lambda ($update) ($update (list "qty" (remainder i 47)))))
     0))
 
+(define (put i)
+  (upsert "shop" "orders" '(id qty) (list (list (pick i) (remainder i 47))))
+  0)
+
 (define (take-least i)
   (scan_order "shop" "orders" '() (lambda () true) '(price) '(false) 0 1
               '(id "$update") (lambda (id $update) ($update) id) + 0))
@@ -87,7 +91,7 @@ func (e *ourEngine) checksum(ctx context.Context) (int64, error) { return e.call
 
 func (e *ourEngine) statements(ctx context.Context, operation, language string) (statements, error) {
 	if language == "Scheme" {
-		names := map[string]string{"look-up": "look-up", "insert": "add", "update": "update", "take the least row": "take-least"}
+		names := map[string]string{"look-up": "look-up", "insert": "add", "update": "put", "$update": "update", "take the least row": "take-least"}
 		statement, err := e.in.Eval(ctx, names[operation])
 		return func(ctx context.Context, from, to int64) (int64, error) {
 			return e.call(ctx, "repeat", statement, from, to)

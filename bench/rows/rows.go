@@ -5,6 +5,7 @@ package rows
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/memlisp/memlisp/bench/measure"
 )
@@ -107,11 +108,13 @@ func run(c measure.Config, report *measure.Report) error {
 	rows := int64(max(c.Rows/10, (c.Runs+2)*batch))
 	var workloads []workload
 	for _, keys := range []keys{counting, scattered} {
+		// An update is an upsert of a key that exists; $update does the same in a scan.
 		for _, operation := range []string{"look-up", "insert", "update"} {
 			for _, language := range []string{"Scheme", "Go"} {
 				workloads = append(workloads, workload{operation, language, table{keys, rows}})
 			}
 		}
+		workloads = append(workloads, workload{"$update", "Scheme", table{keys, rows}})
 	}
 	least := workload{"take the least row", "Scheme", table{counting, rows}}
 	for _, w := range append(workloads, least) {
@@ -119,7 +122,10 @@ func run(c measure.Config, report *measure.Report) error {
 			return fmt.Errorf("%s: %w", w, err)
 		}
 	}
-	for _, w := range []workload{workloads[0], workloads[2], workloads[6], workloads[8], least} {
+	for _, w := range append(workloads, least) {
+		if w.language != "Scheme" || strings.HasSuffix(w.operation, "update") {
+			continue
+		}
 		if err := w.scale(c, report); err != nil {
 			return fmt.Errorf("%s: %w", w, err)
 		}

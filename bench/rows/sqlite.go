@@ -3,6 +3,7 @@ package rows
 import (
 	"context"
 	"database/sql"
+	"strings"
 
 	_ "github.com/mattn/go-sqlite3" // the driver
 )
@@ -47,7 +48,7 @@ func (e *sqliteEngine) statements(ctx context.Context, operation, _ string) (sta
 			`DELETE FROM orders WHERE id = (SELECT id FROM orders ORDER BY price LIMIT 1) RETURNING id`,
 			true, func(int64) []any { return nil },
 		},
-	}[operation]
+	}[strings.TrimPrefix(operation, "$")]
 	if _, err := e.ExecContext(ctx, statement.setup); err != nil {
 		return nil, err
 	}
