@@ -23,6 +23,8 @@ type Ordered struct {
 	columns    []int // ends with the column to sort by
 	descending bool
 	probe      probe
+	bounds     []uint64 // by shard, until all are on the heap
+	opened     int
 	heap       []waiting
 	cursors    []cursor
 	last       Position
@@ -111,18 +113,38 @@ func (o *Ordered) headOf(s *Shard) *atomic.Pointer[head] {
 }
 
 func (o *Ordered) start() {
-	o.heap = make([]waiting, o.table.NumShards(), o.table.NumShards()+4)
-	for i, s := range o.table.Shards() {
-		o.heap[i] = waiting{key: o.bound(s), shard: int32(i), row: unopened}
+	o.bounds, o.heap = make([]uint64, o.table.NumShards()), make([]waiting, 0, 4)
+	for i := range o.bounds {
+		o.bounds[i] = o.bound(o.table.Shard(i))
 	}
-	for i := len(o.heap)/2 - 1; i >= 0; i-- {
-		o.sink(i)
+	o.queueShards(waiting{shard: -1})
+}
+
+// queueShards puts the shard that follows the given one on the heap. Most walks
+// open only a few, so the others are put there only once a walk has gone on.
+func (o *Ordered) queueShards(after waiting) {
+	const fewShards = 4
+	o.opened++
+	next := waiting{shard: -1, row: unopened}
+	for i, key := range o.bounds {
+		switch {
+		case key < after.key || key == after.key && int32(i) <= after.shard:
+		case o.opened > fewShards:
+			o.push(waiting{key: key, shard: int32(i), row: unopened})
+		case key < next.key || next.shard < 0:
+			next.key, next.shard = key, int32(i)
+		}
+	}
+	if next.shard >= 0 {
+		o.push(next)
+	} else {
+		o.bounds = nil
 	}
 }
 
 // bound returns a sort key that no row of s comes before.
 func (o *Ordered) bound(s *Shard) uint64 {
-	if h := o.headOf(s).Load(); h != nil && h.part == s.parts[o.column()] && h.rows == s.rows {
+	if h := o.headOf(s).Load(); h != nil && h.rows == s.rows && h.part == s.parts[o.column()] {
 		return h.key
 	}
 	b := s.Bounds(o.column())
@@ -141,6 +163,7 @@ func (o *Ordered) Next() (Position, bool) {
 	for len(o.heap) > 0 && o.err == nil {
 		top := o.pop()
 		if top.row == unopened {
+			o.queueShards(top)
 			o.err = o.open(top.shard)
 			continue
 		}
