@@ -190,7 +190,7 @@ func (part *aggregate) result(t *lisp.Thread, a *group.Accumulator, g int, start
 	}
 	result := a.Result(t, g)
 	switch {
-	case part.strict && (a.SawNil(g) || len(start) > 0 && start[0].IsNil()):
+	case part.strict && (a.Nils().Has(g) || len(start) > 0 && start[0].IsNil()):
 		return lisp.Nil
 	case len(start) > 0:
 		return part.op.Combine(t, start[0], result)

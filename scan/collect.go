@@ -24,7 +24,7 @@ func (s *Scan) rankInParallel(t *lisp.Thread, wanted int, held *int) (r ranking)
 	if c.selective = len(s.keys) > 0 && wanted < rows/8; !c.selective {
 		c.parts = make([]*order.Rows, len(found))
 	} else if c.column, c.bounded = s.firstColumn(t); c.bounded {
-		c.bestFirst()
+		order.BestFirst(c.tasks, func(i int) shard.Stats { return found[i].Shard.Bounds(c.column) }, s.call.SortKeys[0].Descending)
 	}
 	s.report.Read, s.report.Rows = 0, 0
 	workers := s.engine.Pool.Size(len(found), rows*s.filter.cost)
@@ -57,21 +57,6 @@ type collector struct {
 	held  *int
 }
 
-// bestFirst puts the shards first whose rows are hardest to beat.
-func (c *collector) bestFirst() {
-	descending, best := c.call.SortKeys[0].Descending, make([]shard.Cell, len(c.tasks))
-	for i, candidate := range c.filter.found.Candidates {
-		bounds := candidate.Shard.Bounds(c.column)
-		best[i] = order.Best(&bounds, descending)
-	}
-	slices.SortStableFunc(c.tasks, func(i, j int) int {
-		if descending && !best[i].IsNil() && !best[j].IsNil() {
-			i, j = j, i
-		}
-		return best[i].Compare(best[j])
-	})
-}
-
 func (c *collector) collect(t *lisp.Thread, q *parallel.Queue) {
 	w := &keyWorker{collector: c, thread: t, sifter: sifters.Get().(*sifter), values: make([]*expr.Vec, len(c.keys))}
 	defer sifters.Put(w.sifter)
@@ -80,7 +65,7 @@ func (c *collector) collect(t *lisp.Thread, q *parallel.Queue) {
 	for i := range c.keys {
 		f := c.keys[i].function(t)
 		m := f.program.Machine(t, c.keys[i].inputs, c.keys[i].columns)
-		defer c.report.close(&c.report.Filter, m)
+		defer c.report.Close(&c.report.Filter, m)
 		w.machines, w.roots = append(w.machines, m), append(w.roots, f.root)
 	}
 	if c.selective {
@@ -144,7 +129,7 @@ func (w *keyWorker) read(number int) (hits int) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	hold(t, w.held, rows.Bytes())
-	w.report.Read, w.report.Rows = w.report.Read+1, w.report.Rows+candidates(candidate).Count
+	w.report.Read, w.report.Rows = w.report.Read+1, w.report.Rows+Candidates(candidate).Count
 	w.report.Hits += passed.Count
 	return w.report.Hits
 }
@@ -158,7 +143,9 @@ func (w *keyWorker) add(rows *order.Rows, number int, batch expr.Batch, live *ex
 			}
 		}
 	}
-	if rows.AddBatch(w.thread, number, &batch, live, w.values); w.selective {
-		w.top.Trim(w.thread)
+	if w.selective {
+		w.top.Offer(w.thread, number, &batch, live, w.values)
+	} else {
+		rows.AddBatch(w.thread, number, &batch, live, w.values)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/memlisp/memlisp/internal/kernel"
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/scan/expr"
 	"github.com/memlisp/memlisp/scan/parallel"
@@ -129,15 +128,15 @@ func (f *filter) runInParallel(t *lisp.Thread, workers int, selections []Selecti
 		})
 	})
 	if err != nil {
-		checkNotFatal(err)
+		CheckNotFatal(err)
 		selections = selections[:slices.Index(failed, true)+1]
 	}
 	return selections, err
 }
 
-// checkNotFatal raises an error again if plain interpretation could only meet it too.
+// CheckNotFatal raises an error again if plain interpretation could only meet it too.
 // The memory limit is not among those, since a batch holds more than a row does.
-func checkNotFatal(err error) {
+func CheckNotFatal(err error) {
 	for _, fatal := range [...]error{context.Canceled, context.DeadlineExceeded, lisp.ErrStepLimit, lisp.ErrStopped} {
 		if errors.Is(err, fatal) {
 			lisp.Check(err)
@@ -150,8 +149,7 @@ type sifter struct {
 	*filter
 	thread  *lisp.Thread
 	machine *expr.Machine
-	batcher Batcher
-	marks   [2]shard.Bitmap
+	batcher Sieve
 }
 
 var sifters = sync.Pool{New: func() any { return new(sifter) }}
@@ -160,14 +158,14 @@ func (s *sifter) start(t *lisp.Thread, f *filter) { s.thread, s.filter = t, f }
 
 func (s *sifter) stop() {
 	if s.machine != nil {
-		s.report.close(&s.report.Filter, s.machine)
+		s.report.Close(&s.report.Filter, s.machine)
 	}
 	s.thread, s.filter, s.machine = nil, nil, nil
 }
 
 // sift returns the candidates that pass. With an error it returns those before the row that raised it.
 func (s *sifter) sift(c shard.Candidate) (passed Selection, err error) {
-	t, all := s.thread, candidates(c)
+	t, all := s.thread, Candidates(c)
 	t.Step(all.Count)
 	switch {
 	case s.compiled != nil && len(s.conjuncts) == 0 || all.Count == 0 || s.exact && s.found.Exact && c.Rows != nil:
@@ -176,7 +174,7 @@ func (s *sifter) sift(c shard.Candidate) (passed Selection, err error) {
 		if err = t.Try(func() { passed = s.inKernels(all) }); err == nil {
 			return passed, nil
 		}
-		checkNotFatal(err)
+		CheckNotFatal(err)
 		s.report.fellBack(err)
 	}
 	passed = Selection{Shard: c.Shard, list: make([]uint16, 0, min(all.Count, 64))}
@@ -198,40 +196,13 @@ func (s *sifter) inKernels(rows Selection) Selection {
 		s.machine = s.compiled.program.Machine(s.thread, s.inputs, s.columns)
 	}
 	for i, n := range s.conjuncts {
-		// A test on codes is so fast that gathering pays only for very few rows.
-		share := 1.0 / 4
-		if i < s.safe {
-			share = 1.0 / 48
-		}
-		marks := append(s.marks[i%2][:0], make(shard.Bitmap, shard.Words(rows.Shard.Len()))...)
-		s.marks[i%2] = marks
-		for batch, live := range s.batcher.Masked(s.thread, &rows, share) {
+		rows = s.batcher.Narrow(s.thread, rows, i < s.safe, func(batch expr.Batch, live *expr.Mask) {
 			s.machine.Load(batch, live)
-			passed := live.And(live, s.machine.Eval(n, live).Truth())
-			if batch.Rows == nil {
-				copy(marks[batch.From/64:], passed[:])
-				continue
-			}
-			for place := range passed.All() {
-				marks.Set(int(batch.Rows[place]))
-			}
-		}
-		if rows = (Selection{Shard: rows.Shard, Count: marks.Count(), marks: marks}); rows.Count == 0 {
+			live.And(live, s.machine.Eval(n, live).Truth())
+		})
+		if rows.Count == 0 {
 			break
 		}
 	}
-	return rows.kept()
-}
-
-// kept returns s, which has a bitmap, in memory of its own and in its smallest form.
-func (s Selection) kept() Selection {
-	switch marks := s.marks; {
-	case s.Count == 0 || s.Count == s.Shard.Len():
-		s.marks = nil
-	case s.Count < s.Shard.Len()/16:
-		s.marks, s.list = nil, kernel.Rows(marks, s.Count, 0, make([]uint16, s.Count+kernel.RowsSlack))
-	default:
-		s.marks = slices.Clone(marks)
-	}
-	return s
+	return rows.Kept()
 }

@@ -106,7 +106,7 @@ func (s *Scan) filterInOrder(t *lisp.Thread, first *shard.Shard, firstRow int, v
 		if first != nil && in != first {
 			continue
 		}
-		all := candidates(shard.Candidate{Shard: in})
+		all := Candidates(shard.Candidate{Shard: in})
 		t.Step(all.Count)
 		s.sifter.batcher.eachRow(t, &all, &s.filter.callback, func(row int, cells []lisp.Value) bool {
 			if row >= firstRow && t.Call(s.filter.proc, cells...).Truthy() {

@@ -29,9 +29,3 @@ func (e *Engine) Compile(t *lisp.Thread, proc lisp.Value, columns int) (_ *Funct
 func (f *Function) Machine(t *lisp.Thread, columns []int) *expr.Machine {
 	return f.program.Machine(t, f.inputs, columns)
 }
-
-// Close closes a machine, and adds its counts to one of the report's stages.
-func (r *Report) Close(stage *Stage, m *expr.Machine) { r.close(stage, m) }
-
-// CheckNotFatal raises an error again if any other way of evaluation would meet it too.
-func CheckNotFatal(err error) { checkNotFatal(err) }

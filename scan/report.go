@@ -37,8 +37,8 @@ type Stage struct {
 	Serial string
 }
 
-// close closes a machine, and adds its counts to one of the report's stages.
-func (r *Report) close(stage *Stage, m *expr.Machine) {
+// Close closes a machine, and adds its counts to one of the report's stages.
+func (r *Report) Close(stage *Stage, m *expr.Machine) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	stage.Batched = true

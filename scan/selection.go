@@ -18,8 +18,8 @@ type Selection struct {
 	marks shard.Bitmap
 }
 
-// candidates returns the live rows that an index or the shard's bounds have left.
-func candidates(c shard.Candidate) Selection {
+// Candidates returns the live rows that an index or the shard's bounds have left.
+func Candidates(c shard.Candidate) Selection {
 	s := Selection{Shard: c.Shard, Count: len(c.Rows), list: c.Rows}
 	if c.Rows == nil {
 		s.Count = c.Shard.Live()

@@ -46,7 +46,7 @@ func (s *Scan) attempt(t *lisp.Thread, n int, work func()) int {
 	if err == nil {
 		return n
 	}
-	checkNotFatal(err)
+	CheckNotFatal(err)
 	s.report.fellBack(err)
 	return 0
 }
@@ -73,7 +73,7 @@ func (s *Scan) work(t *lisp.Thread, tasks, cost int, program *expr.Program, inpu
 		defer batchers.Put(w.batcher)
 		if program != nil {
 			w.machine = program.Machine(t, inputs, s.mapper.columns)
-			defer s.report.close(&s.report.Map, w.machine)
+			defer s.report.Close(&s.report.Map, w.machine)
 			if writes != nil {
 				w.machine.Write = func(b *expr.Batch, live *expr.Mask, args []*expr.Vec) *expr.Mask {
 					return w.current.batch(t, b, live, args)

@@ -1,14 +1,18 @@
 package scan
 
 import (
+	"slices"
+
 	"github.com/memlisp/memlisp/internal/kernel"
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/scan/expr"
 	"github.com/memlisp/memlisp/shard"
 )
 
-// Candidates returns the live rows that an index or the shard's bounds have left.
-func Candidates(c shard.Candidate) Selection { return candidates(c) }
+// Marked returns the rows of s that are in a bitmap of all of them, which it keeps.
+func Marked(s *shard.Shard, marks shard.Bitmap) Selection {
+	return Selection{Shard: s, Count: marks.Count(), marks: marks}
+}
 
 // List returns the rows, ascending. It may use the room, and callers must not change the result.
 func (s *Selection) List(room *[]uint16) []uint16 {
@@ -50,9 +54,14 @@ type Sieve struct {
 	turn  int
 }
 
-// Narrow returns the rows that test leaves in the mask of their batch. Batches are cut
-// as by Masked. The result lasts until the call after the next, unless it is Kept.
-func (s *Sieve) Narrow(t *lisp.Thread, rows Selection, share float64, test func(expr.Batch, *expr.Mask)) Selection {
+// Narrow returns the rows that test leaves in the mask of their batch. The result lasts
+// until the call after the next, unless it is Kept.
+func (s *Sieve) Narrow(t *lisp.Thread, rows Selection, onCodes bool, test func(expr.Batch, *expr.Mask)) Selection {
+	// A test on codes is so fast that gathering pays only for very few rows.
+	share := 1.0 / 4
+	if onCodes {
+		share = 1.0 / 48
+	}
 	s.turn ^= 1
 	marks := append(s.marks[s.turn][:0], make(shard.Bitmap, shard.Words(rows.Shard.Len()))...)
 	s.marks[s.turn] = marks
@@ -65,8 +74,18 @@ func (s *Sieve) Narrow(t *lisp.Thread, rows Selection, share float64, test func(
 			marks.Set(int(batch.Rows[place]))
 		}
 	}
-	return Selection{Shard: rows.Shard, Count: marks.Count(), marks: marks}
+	return Marked(rows.Shard, marks)
 }
 
-// Kept returns a result of Narrow in memory of its own and in its smallest form.
-func (s Selection) Kept() Selection { return s.kept() }
+// Kept returns a result of Marked or Narrow in memory of its own and in its smallest form.
+func (s Selection) Kept() Selection {
+	switch marks := s.marks; {
+	case s.Count == 0 || s.Count == s.Shard.Len():
+		s.marks = nil
+	case s.Count < s.Shard.Len()/16:
+		s.marks, s.list = nil, kernel.Rows(marks, s.Count, 0, make([]uint16, s.Count+kernel.RowsSlack))
+	default:
+		s.marks = slices.Clone(marks)
+	}
+	return s
+}

@@ -107,7 +107,7 @@ func scatter[L Lane](lanes []L, rows []uint16, codes []uint32) []L {
 func (p *part) stats(rows int) Stats {
 	s := *p.source.stats(rows)
 	if b := p.bounds; b != nil {
-		s.merge(b)
+		s.Merge(b)
 	}
 	return s
 }

@@ -88,8 +88,8 @@ func (s *Stats) include(c Cell) {
 	}
 }
 
-// merge widens s to cover what other does.
-func (s *Stats) merge(other *Stats) {
+// Merge widens s to cover what other does.
+func (s *Stats) Merge(other *Stats) {
 	if !other.Min.IsNil() {
 		s.include(other.Min)
 		s.include(other.Max)
@@ -110,7 +110,7 @@ func (s *Stats) including(v *Vector) *Stats {
 	}
 	wider := measure(v, v.Nils.fitted(v.Len()))
 	if s != nil {
-		wider.merge(s)
+		wider.Merge(s)
 	}
 	return &wider
 }

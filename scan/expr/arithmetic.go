@@ -37,7 +37,7 @@ func (r *register) intArithmetic(op kernel.Op, result shard.Type, live *Mask, a,
 		low, high, ok = resultBounds(op, aMin, aMax, bMin, bMax)
 	}
 	if ok {
-		kernel.Arithmetic(op, a.Ints(), b.Ints(), r.newInts(result, a.n, low, high))
+		kernel.Arithmetic(op, a.Ints(), b.Ints(), r.NewInts(result, a.n, low, high))
 	}
 	return ok
 }
@@ -74,7 +74,7 @@ func magnitude(x int64) uint64 { return uint64(max(x, -x)) }
 // floatArithmetic also serves places where both operands are integers, as long as
 // floats hold them and their result exactly.
 func (r *register) floatArithmetic(op kernel.Op, live *Mask, a, b *Vec) bool {
-	out := kernel.Arithmetic(op, a.Floats(), b.Floats(), r.newFloats(a.n))
+	out := kernel.Arithmetic(op, a.Floats(), b.Floats(), r.NewFloats(a.n))
 	if a.exact() == nil || b.exact() == nil {
 		return true
 	}
@@ -111,9 +111,9 @@ func (v *Vec) setExact(exact *Mask) {
 func negate(r *register, _ *Mask, args []*Vec) bool {
 	switch a := args[0]; {
 	case a.Type == shard.Int && a.Min != math.MinInt64:
-		mapValues(a.Ints(), r.newInts(a.Type, a.n, -a.Max, -a.Min), func(x int64) int64 { return -x })
+		mapValues(a.Ints(), r.NewInts(a.Type, a.n, -a.Max, -a.Min), func(x int64) int64 { return -x })
 	case a.Type == shard.Float:
-		mapValues(a.Floats(), r.newFloats(a.n), func(x float64) float64 { return -x })
+		mapValues(a.Floats(), r.NewFloats(a.n), func(x float64) float64 { return -x })
 		r.setExact(a.Exact)
 	default:
 		return false
@@ -125,9 +125,9 @@ func negate(r *register, _ *Mask, args []*Vec) bool {
 func absolute(r *register, _ *Mask, args []*Vec) bool {
 	switch a := args[0]; {
 	case a.Type == shard.Int && a.Min != math.MinInt64:
-		mapValues(a.Ints(), r.newInts(a.Type, a.n, 0, max(a.Max, -a.Min)), func(x int64) int64 { return max(x, -x) })
+		mapValues(a.Ints(), r.NewInts(a.Type, a.n, 0, max(a.Max, -a.Min)), func(x int64) int64 { return max(x, -x) })
 	case a.Type == shard.Float:
-		mapValues(a.Floats(), r.newFloats(a.n), math.Abs)
+		mapValues(a.Floats(), r.NewFloats(a.n), math.Abs)
 		r.Exact = a.Exact
 	default:
 		return false
@@ -149,9 +149,9 @@ func rounding(mode kernel.Rounding) kernelFunc {
 	return func(r *register, _ *Mask, args []*Vec) bool {
 		switch a := args[0]; a.Type {
 		case shard.Int:
-			copy(r.newInts(a.Type, a.n, a.Min, a.Max), a.Ints())
+			copy(r.NewInts(a.Type, a.n, a.Min, a.Max), a.Ints())
 		case shard.Float:
-			kernel.Round(mode, a.Floats(), r.newFloats(a.n))
+			kernel.Round(mode, a.Floats(), r.NewFloats(a.n))
 			r.Exact = a.Exact
 		default:
 			return false
@@ -172,7 +172,7 @@ func squareRoot(r *register, live *Mask, args []*Vec) bool {
 	if negative.And(negative, live).Without(negative, a.Nils).Any() {
 		return false
 	}
-	mapValues(a.Floats(), r.newFloats(a.n), math.Sqrt)
+	mapValues(a.Floats(), r.NewFloats(a.n), math.Sqrt)
 	r.Nils = a.Nils
 	return true
 }
@@ -197,9 +197,9 @@ func extreme(wanted lisp.Order) kernelFunc {
 		case a.Nils != nil || b.Nils != nil:
 			return false
 		case a.Type == b.Type && a.Type.UsesInts() && a.Type != shard.Bool:
-			zipExtremes(wanted, a.Ints(), b.Ints(), r.newInts(a.Type, a.n, min(a.Min, b.Min), max(a.Max, b.Max)))
+			zipExtremes(wanted, a.Ints(), b.Ints(), r.NewInts(a.Type, a.n, min(a.Min, b.Min), max(a.Max, b.Max)))
 		case a.fitsFloats() && b.fitsFloats():
-			zipExtremes(wanted, a.Floats(), b.Floats(), r.newFloats(a.n))
+			zipExtremes(wanted, a.Floats(), b.Floats(), r.NewFloats(a.n))
 			r.setExact(r.exactRoom.And(a.exact(), b.exact()))
 		default:
 			return false
@@ -237,7 +237,7 @@ func divide(part division) kernelFunc {
 		} else if part == modulo && low < 0 {
 			low, high = 0, b.Max-1
 		}
-		out := r.newInts(shard.Int, a.n, low, high)
+		out := r.NewInts(shard.Int, a.n, low, high)
 		r.Nils = r.nilRoom.union(a.Nils, b.Nils)
 		if b.Min == b.Max && b.Min > 1 && b.Min <= math.MaxUint32 && a.Min >= 0 && a.Max <= math.MaxUint32 {
 			divideSmall(a.Ints(), uint64(b.Min), part == quotient, out)

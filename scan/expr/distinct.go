@@ -154,11 +154,11 @@ func (c *distinctCache) expand(r *register, live *Mask, codes shard.Lanes, nils 
 	}
 	switch present := c.types &^ 1; present {
 	case 1 << shard.Bool:
-		r.setBools(n, marks(isTrue, c.ofNil.Truthy(), &r.truthRoom), nil)
+		r.SetBools(n, marks(isTrue, c.ofNil.Truthy(), &r.truthRoom), nil)
 	case 1 << shard.Int:
-		gather(codes, results, nils, c.ofNil, r.newInts(shard.Int, n, c.low, c.high), lisp.Value.Int)
+		gather(codes, results, nils, c.ofNil, r.NewInts(shard.Int, n, c.low, c.high), lisp.Value.Int)
 	case 1 << shard.Float:
-		gather(codes, results, nils, c.ofNil, r.newFloats(n), lisp.Value.Float)
+		gather(codes, results, nils, c.ofNil, r.NewFloats(n), lisp.Value.Float)
 	default:
 		r.SetValues(gather(codes, results, nils, c.ofNil, sized(&r.valueRoom, n), func(x lisp.Value) lisp.Value { return x }), live)
 		return

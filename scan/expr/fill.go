@@ -32,8 +32,8 @@ func Box(t shard.Type, x int64) lisp.Value {
 	return cell.Value(nil, shard.Cell{Type: t, Int: x}) // only an any cell needs a thread
 }
 
-// setConstant makes v n times x. What it has filled in for x before stays.
-func (v *Vec) setConstant(x lisp.Value, n int) *Vec {
+// SetConstant makes v n times x. What it has filled in for x before stays.
+func (v *Vec) SetConstant(x lisp.Value, n int) *Vec {
 	if v.constant && v.value == x && v.n >= n {
 		v.n = n
 		return v
@@ -47,31 +47,50 @@ func (v *Vec) setConstant(x lisp.Value, n int) *Vec {
 	return v
 }
 
-// setBools makes v true in truth, nil in nils and false elsewhere.
-func (v *Vec) setBools(n int, truth, nils *Mask) *Vec {
+// SetBools makes v true in truth, nil in nils and false elsewhere.
+func (v *Vec) SetBools(n int, truth, nils *Mask) *Vec {
 	v.reset(shard.Bool, n)
 	v.truth, v.Nils, v.has = v.truthRoom.Without(truth, nils), nils, hasTruth
 	v.Min, v.Max = 0, 1
 	return v
 }
 
-// newInts makes v n values of type t between low and high, for the caller to fill in.
-func (v *Vec) newInts(t shard.Type, n int, low, high int64) []int64 {
+// NewInts makes v n values of type t between low and high, for the caller to fill in.
+func (v *Vec) NewInts(t shard.Type, n int, low, high int64) []int64 {
 	v.reset(t, n)
 	v.ints, v.has, v.Min, v.Max = sized(&v.intRoom, n), hasInts, low, high
 	return v.ints
 }
 
-func (v *Vec) newFloats(n int) []float64 {
+// NewFloats makes v n floats, for the caller to fill in.
+func (v *Vec) NewFloats(n int) []float64 {
 	v.reset(shard.Float, n)
 	v.floats, v.has = sized(&v.floatRoom, n), hasFloats
 	return v.floats
 }
 
-func (v *Vec) newStrings(n int) []string {
+// NewStrings makes v n strings, for the caller to fill in.
+func (v *Vec) NewStrings(n int) []string {
 	v.reset(shard.String, n)
 	v.strings, v.has = sized(&v.stringRoom, n), hasStrings
 	return v.strings
+}
+
+// NewValues returns room for n values, to be filled in and given to SetValues.
+func (v *Vec) NewValues(n int) []lisp.Value { return sized(&v.valueRoom, n) }
+
+// SetNil makes place i nil, in a Vec that is being filled in.
+func (v *Vec) SetNil(i int) {
+	if v.Nils == nil {
+		v.Nils, v.nilRoom = &v.nilRoom, Mask{}
+	}
+	v.Nils.Set(i)
+}
+
+// View makes v the given values, which it keeps. Their type is not shard.Any and, if it
+// uses Ints, they lie between low and high.
+func (v *Vec) View(values shard.Vector, low, high int64) *Vec {
+	return v.adopt(nil, values, &shard.Stats{Min: shard.IntCell(low), Max: shard.IntCell(high)})
 }
 
 // SetValues makes v the given values, of which those in live count, in the
@@ -97,11 +116,11 @@ func (v *Vec) SetValues(values []lisp.Value, live *Mask) *Vec {
 	const numbers = 1<<shard.Int | 1<<shard.Float
 	switch present := types &^ 1; {
 	case present == 0:
-		return v.setConstant(lisp.Nil, n)
+		return v.SetConstant(lisp.Nil, n)
 	case present == 1<<shard.Float, present == numbers && -maxExact <= low && high <= maxExact:
 		v.unboxNumbers(values, live)
 	case present == 1<<shard.String:
-		strings := v.newStrings(n)
+		strings := v.NewStrings(n)
 		for i := range live.All() {
 			if !nils.Has(i) {
 				strings[i] = values[i].Str()
@@ -111,7 +130,7 @@ func (v *Vec) SetValues(values []lisp.Value, live *Mask) *Vec {
 		v.reset(shard.Any, n)
 		for t := shard.Int; t < shard.Any; t++ {
 			if present == 1<<t {
-				v.newInts(t, n, low, high)
+				v.NewInts(t, n, low, high)
 			}
 		}
 	}
@@ -128,7 +147,7 @@ func (v *Vec) unboxUniform(values []lisp.Value, live *Mask) bool {
 	case live.Count() < n:
 		return false
 	case values[0].IsFloat():
-		floats := v.newFloats(n)
+		floats := v.NewFloats(n)
 		for i, x := range values {
 			if floats[i] = x.Float(); !x.IsFloat() {
 				return false
@@ -142,13 +161,13 @@ func (v *Vec) unboxUniform(values []lisp.Value, live *Mask) bool {
 			}
 			low, high = min(low, x.Int()), max(high, x.Int())
 		}
-		v.newInts(shard.Int, n, low, high)
+		v.NewInts(shard.Int, n, low, high)
 	}
 	return true
 }
 
 func (v *Vec) unboxNumbers(values []lisp.Value, live *Mask) {
-	floats, exact := v.newFloats(len(values)), &v.exactRoom
+	floats, exact := v.NewFloats(len(values)), &v.exactRoom
 	*exact = Mask{}
 	for i := range live.All() {
 		if x := values[i]; x.IsInt() {
@@ -165,9 +184,9 @@ func (v *Vec) blend(live, where *Mask, a, b *Vec) *Vec {
 	n := a.n
 	switch {
 	case a.Type == 0 && b.Type == 0:
-		return v.setConstant(lisp.Nil, n)
+		return v.SetConstant(lisp.Nil, n)
 	case (a.Type == shard.Bool || a.Type == 0) && (b.Type == shard.Bool || b.Type == 0):
-		return v.setBools(n, v.truthRoom.blend(where, a.Truth(), b.Truth()), v.nilRoom.blend(where, a.Nils, b.Nils))
+		return v.SetBools(n, v.truthRoom.blend(where, a.Truth(), b.Truth()), v.nilRoom.blend(where, a.Nils, b.Nils))
 	}
 	x, y := a, b // a side that is all nil may have any values
 	if x.Type == 0 {
@@ -177,11 +196,11 @@ func (v *Vec) blend(live, where *Mask, a, b *Vec) *Vec {
 	}
 	switch {
 	case x.Type == y.Type && x.Type.UsesInts():
-		pick(v.newInts(x.Type, n, min(x.Min, y.Min), max(x.Max, y.Max)), where, x.Ints(), y.Ints())
+		pick(v.NewInts(x.Type, n, min(x.Min, y.Min), max(x.Max, y.Max)), where, x.Ints(), y.Ints())
 	case x.Type == y.Type && x.Type == shard.String:
-		pick(v.newStrings(n), where, x.Strings(), y.Strings())
+		pick(v.NewStrings(n), where, x.Strings(), y.Strings())
 	case x.fitsFloats() && y.fitsFloats():
-		pick(v.newFloats(n), where, x.Floats(), y.Floats())
+		pick(v.NewFloats(n), where, x.Floats(), y.Floats())
 		v.Exact = v.exactRoom.blend(where, x.exact(), y.exact())
 	default:
 		return v.SetValues(pick(sized(&v.valueRoom, n), where, a.Values(), b.Values()), live)

@@ -7,12 +7,12 @@ import (
 )
 
 func not(r *register, _ *Mask, args []*Vec) bool {
-	r.setBools(args[0].n, r.masks[0].Without(&everyPlace, args[0].Truth()), nil)
+	r.SetBools(args[0].n, r.masks[0].Without(&everyPlace, args[0].Truth()), nil)
 	return true
 }
 
 func missing(r *register, _ *Mask, args []*Vec) bool {
-	r.setBools(args[0].n, r.masks[0].And(&everyPlace, args[0].Nils), nil)
+	r.SetBools(args[0].n, r.masks[0].And(&everyPlace, args[0].Nils), nil)
 	return true
 }
 
@@ -56,7 +56,7 @@ func compare(order lisp.Order) kernelFunc {
 		a, b := args[0], args[1]
 		marks := r.outcomes(order, a, b)
 		if marks != nil {
-			r.setBools(a.n, marks, r.nilRoom.union(a.Nils, b.Nils))
+			r.SetBools(a.n, marks, r.nilRoom.union(a.Nils, b.Nils))
 		}
 		return marks != nil
 	}
@@ -70,7 +70,7 @@ func equalValues(r *register, _ *Mask, args []*Vec) bool {
 	marks := r.outcomes(lisp.Same, a, b)
 	if marks != nil {
 		marks.Without(marks, r.nilRoom.union(a.Nils, b.Nils))
-		r.setBools(a.n, marks.union(marks, r.nilRoom.And(a.Nils, b.Nils)), nil)
+		r.SetBools(a.n, marks.union(marks, r.nilRoom.And(a.Nils, b.Nils)), nil)
 	}
 	return marks != nil
 }
@@ -86,7 +86,7 @@ func parity(lowBit int64) kernelFunc {
 			bits[i] = x & 1
 		}
 		kernel.InRange(bits, lowBit, lowBit, r.masks[0][:])
-		r.setBools(a.n, &r.masks[0], a.Nils)
+		r.SetBools(a.n, &r.masks[0], a.Nils)
 		return true
 	}
 }

@@ -106,7 +106,7 @@ func (m *Machine) Eval(n *Node, live *Mask) *Vec {
 		return m.loadColumn(n, r)
 	case n.isConstant():
 		if x := m.constant(n); !n.fresh || effects.IsAtom(x) {
-			return r.setConstant(x, m.batch.Len())
+			return r.SetConstant(x, m.batch.Len())
 		}
 	case n.slow && m.evalDistinct(n, r, live):
 		return &r.Vec
@@ -126,14 +126,14 @@ func (m *Machine) Eval(n *Node, live *Mask) *Vec {
 		if v.Type == shard.Bool && v.Nils == nil {
 			return v
 		}
-		return r.setBools(v.n, v.Truth(), nil)
+		return r.SetBools(v.n, v.Truth(), nil)
 	case both:
 		a, b := m.Eval(n.args[0], live), m.Eval(n.args[1], live)
-		return r.setBools(a.n, r.masks[0].And(a.Truth(), b.Truth()), r.nilRoom.union(a.Nils, b.Nils))
+		return r.SetBools(a.n, r.masks[0].And(a.Truth(), b.Truth()), r.nilRoom.union(a.Nils, b.Nils))
 	case choice, either:
 		return m.evalChoice(n, r, live)
 	case write:
-		return r.setBools(m.batch.Len(), m.Write(&m.batch, live, m.operands(n.args, r, live)), nil)
+		return r.SetBools(m.batch.Len(), m.Write(&m.batch, live, m.operands(n.args, r, live)), nil)
 	}
 	return m.evalCall(n, r, live)
 }

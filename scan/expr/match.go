@@ -45,13 +45,13 @@ func (m *Machine) evalTest(n *Node, r *register, live *Mask) bool {
 	r.matcher.match(v, hits)
 	switch {
 	case n.test.keepsNil() && constant.IsNil():
-		r.setConstant(constant, v.n)
+		r.SetConstant(constant, v.n)
 	case n.test.keepsNil():
-		r.setBools(v.n, hits, v.Nils)
+		r.SetBools(v.n, hits, v.Nils)
 	case r.matcher.nilPasses:
-		r.setBools(v.n, hits.union(hits, v.Nils), nil)
+		r.SetBools(v.n, hits.union(hits, v.Nils), nil)
 	default:
-		r.setBools(v.n, hits.Without(hits, v.Nils), nil)
+		r.SetBools(v.n, hits.Without(hits, v.Nils), nil)
 	}
 	return true
 }

@@ -72,6 +72,9 @@ func NewAccumulator(op Op) *Accumulator {
 	return a
 }
 
+// Expect prepares for so many groups, whose numbers come in any order, and some perhaps never.
+func (a *Accumulator) Expect(groups int) { a.groups = groups }
+
 // A Batch is the input of Accumulator.Add.
 type Batch struct {
 	Values *expr.Vec
@@ -192,15 +195,21 @@ func (a *Accumulator) addBoxed(t *lisp.Thread, group int, x lisp.Value) {
 }
 
 // Merge folds in the results of other, whose rows came later. Its group i is
-// numbers[i] here, of count groups in all.
+// numbers[i] here, or i if there are no numbers, of count groups in all.
 func (a *Accumulator) Merge(t *lisp.Thread, other *Accumulator, numbers []uint32, count int) {
 	a.groups = count
+	here := func(group int) int {
+		if numbers == nil {
+			return group
+		}
+		return int(numbers[group])
+	}
 	for group := range other.nils.All() {
-		a.nils.Set(int(numbers[group]))
+		a.nils.Set(here(group))
 	}
 	for group, list := range other.lists {
 		a.lists = extended(a.lists, count, nil)
-		a.lists[numbers[group]] = append(a.lists[numbers[group]], list...)
+		a.lists[here(group)] = append(a.lists[here(group)], list...)
 	}
 	a.items += other.items
 	a.floats.merge(a.op, &other.floats, numbers, count)
@@ -209,41 +218,16 @@ func (a *Accumulator) Merge(t *lisp.Thread, other *Accumulator, numbers []uint32
 	} else {
 		for group, x := range other.ints.values {
 			if other.ints.has(group) {
-				a.addBoxed(t, int(numbers[group]), expr.Box(other.intType, x))
+				a.addBoxed(t, here(group), expr.Box(other.intType, x))
 			}
 		}
 	}
 	for group, x := range other.boxed {
 		if !x.IsNil() {
-			a.addBoxed(t, int(numbers[group]), x)
+			a.addBoxed(t, here(group), x)
 		}
 	}
 }
-
-// Result returns the fold of a group's values that are not nil, or nil if it has none.
-func (a *Accumulator) Result(t *lisp.Thread, group int) (result lisp.Value) {
-	if a.ints.has(group) {
-		result = expr.Box(a.intType, a.ints.values[group])
-	}
-	if group < len(a.boxed) {
-		result = a.op.Combine(t, result, a.boxed[group])
-	}
-	if a.floats.has(group) {
-		result = a.op.Combine(t, result, lisp.Float(a.floats.values[group]))
-	}
-	return result
-}
-
-// Items returns the values that Collect has gathered for a group, nils included.
-func (a *Accumulator) Items(group int) []lisp.Value {
-	if group >= len(a.lists) {
-		return nil
-	}
-	return a.lists[group]
-}
-
-// SawNil reports whether a group was given a nil.
-func (a *Accumulator) SawNil(group int) bool { return a.nils.Has(group) }
 
 // Bytes returns about how much memory the accumulator takes.
 func (a *Accumulator) Bytes() int {
@@ -255,8 +239,11 @@ func extended[T any](s []T, n int, value T) []T {
 	if n > cap(s) {
 		s = slices.Grow(s, max(n, 2*len(s))-len(s))
 	}
-	for len(s) < n {
-		s = append(s, value)
+	if from := len(s); from < n {
+		s = s[:n]
+		for i := range s[from:] {
+			s[from+i] = value
+		}
 	}
 	return s
 }

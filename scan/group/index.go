@@ -9,9 +9,9 @@ import (
 	"github.com/memlisp/memlisp/shard"
 )
 
-// An index numbers the distinct values of one expression, from 0, as it meets them.
+// An Index numbers distinct values, from 0, as it meets them.
 // Values are the same if they are lisp.Equal. Each kind has a table of its own.
-type index struct {
+type Index struct {
 	values []lisp.Value
 	text   int // the bytes of the strings among them
 
@@ -22,7 +22,19 @@ type index struct {
 	byCode  expr.Numbering
 }
 
-func (x *index) add(v lisp.Value) uint32 {
+// NewIndex returns an index for about the given number of values.
+func NewIndex(rows int) *Index {
+	x := new(Index)
+	for typ := range x.ints {
+		x.ints[typ].limit = widestArray(rows)
+	}
+	return x
+}
+
+// Values returns the values by number.
+func (x *Index) Values() []lisp.Value { return x.values }
+
+func (x *Index) add(v lisp.Value) uint32 {
 	if v.IsString() {
 		x.text += len(v.Str())
 	}
@@ -30,7 +42,8 @@ func (x *index) add(v lisp.Value) uint32 {
 	return uint32(len(x.values) - 1)
 }
 
-func (x *index) number(v lisp.Value) uint32 {
+// Number returns the number of a value.
+func (x *Index) Number(v lisp.Value) uint32 {
 	var entry *uint32
 	switch c, typed := cell.Of(v); {
 	case c.Type == shard.String:
@@ -66,17 +79,22 @@ func (x *index) number(v lisp.Value) uint32 {
 }
 
 // numberBatch sets out[i] to the number of the value of n in place i, for a whole batch.
-func (x *index) numberBatch(m *expr.Machine, n *expr.Node, all *expr.Mask, out []uint32) {
+func (x *Index) numberBatch(m *expr.Machine, n *expr.Node, all *expr.Mask, out []uint32) {
 	var v *expr.Vec
 	if _, bare := n.Column(); bare {
 		v = m.Eval(n, all)
 	}
-	if !hasOffsets(v) && m.Number(n, &x.byCode, x.number, out) {
+	if !hasOffsets(v) && m.Number(n, &x.byCode, x.Number, out) {
 		return
 	}
-	if v = m.Eval(n, all); v.Type == 0 || !v.Type.UsesInts() {
+	x.NumberAll(m.Eval(n, all), all, out)
+}
+
+// NumberAll sets out[i] to the number of the value in place i, for a whole batch.
+func (x *Index) NumberAll(v *expr.Vec, all *expr.Mask, out []uint32) {
+	if v.Type == 0 || !v.Type.UsesInts() {
 		for i, value := range v.Values() {
-			out[i] = x.number(value)
+			out[i] = x.Number(value)
 		}
 		return
 	}
@@ -84,7 +102,7 @@ func (x *index) numberBatch(m *expr.Machine, n *expr.Node, all *expr.Mask, out [
 	add := func(key int64) uint32 { return x.add(expr.Box(v.Type, key)) }
 	for i := range new(expr.Mask).And(all, v.Nils).All() {
 		x.ints[v.Type].number(ints[from:i], v.Min, v.Max, out[from:], add)
-		out[i], from = x.number(lisp.Nil), i+1
+		out[i], from = x.Number(lisp.Nil), i+1
 	}
 	x.ints[v.Type].number(ints[from:], v.Min, v.Max, out[from:], add)
 }
@@ -98,7 +116,8 @@ func hasOffsets(v *expr.Vec) bool {
 	return column != nil && column.Coding() == shard.Offset
 }
 
-func (x *index) bytes() int {
+// Bytes returns about how much memory the index takes.
+func (x *Index) Bytes() int {
 	bytes := x.text + lisp.ValueSize*cap(x.values) + lisp.HashEntrySize*(len(x.strings)+x.others.Len())
 	for i := range x.ints {
 		bytes += x.ints[i].bytes()

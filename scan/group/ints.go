@@ -14,14 +14,19 @@ type intIndex struct {
 	low    int64
 	places []uint32
 
-	slots []slot
-	used  int
+	slots  []slot
+	used   int
+	shift  int    // leaves as many of a hash's bits as number the slots
+	warmed uint32 // keeps the compiler from dropping the reads of warm
 }
 
 type slot struct {
 	key   int64
 	entry uint32
 }
+
+// widestArray returns the limit of an index for about so many keys.
+func widestArray(keys int) int { return min(4*keys+256, 1<<25) }
 
 // cover makes the array reach from low to high, and reports whether it can.
 func (x *intIndex) cover(low, high int64) bool {
@@ -56,7 +61,7 @@ func (x *intIndex) cover(low, high int64) bool {
 }
 
 func (x *intIndex) switchToHashing() {
-	x.slots = make([]slot, 64)
+	x.slots, x.shift = make([]slot, 64), 64-6
 	for i, entry := range x.places {
 		if entry != 0 {
 			*x.hashed(x.low + int64(i)) = entry
@@ -73,9 +78,10 @@ func (x *intIndex) entry(key int64) *uint32 {
 	return x.hashed(key)
 }
 
+// home takes the high bits, so that growing writes the new slots in order.
 func (x *intIndex) home(key int64) uint64 {
 	high, low := bits.Mul64(uint64(key), 0x9e3779b97f4a7c15)
-	return (high ^ low) * 0xff51afd7ed558ccd >> 32
+	return (high ^ low) * 0xff51afd7ed558ccd >> (x.shift & 63)
 }
 
 func (x *intIndex) hashed(key int64) *uint32 {
@@ -98,7 +104,7 @@ func (x *intIndex) hashed(key int64) *uint32 {
 
 func (x *intIndex) grow() {
 	old := x.slots
-	x.slots, x.used = make([]slot, 2*len(old)), 0
+	x.slots, x.used, x.shift = make([]slot, 2*len(old)), 0, x.shift-1
 	for _, s := range old {
 		if s.entry != 0 {
 			*x.hashed(s.key) = s.entry
@@ -120,12 +126,30 @@ func (x *intIndex) number(keys []int64, low, high int64, out []uint32, add func(
 		return
 	}
 	for i, key := range keys {
+		if i%lookAhead == 0 && len(x.slots) > cachedSlots {
+			x.warm(keys[i:min(i+lookAhead, len(keys))])
+		}
+		if i > 0 && key == keys[i-1] {
+			out[i] = out[i-1]
+			continue
+		}
 		entry := x.hashed(key)
 		if *entry == 0 {
 			*entry = add(key) + 1
 		}
 		out[i] = *entry - 1
 	}
+}
+
+const lookAhead, cachedSlots = 128, 1 << 15
+
+// warm reads the slots of some keys in a loop without branches, so that their cache misses overlap.
+func (x *intIndex) warm(keys []int64) {
+	slots, sum := x.slots, uint32(0)
+	for _, key := range keys {
+		sum += slots[x.home(key)].entry
+	}
+	x.warmed = sum
 }
 
 func (x *intIndex) bytes() int { return 4*len(x.places) + 16*len(x.slots) }

@@ -16,7 +16,7 @@ import (
 // Keys numbers the distinct combinations of the values of some expressions.
 type Keys struct {
 	nodes []*expr.Node
-	parts []index
+	parts []*Index
 	pairs []pairing // pairs[i] joins part i+1 to those before it
 
 	numbers, partNumbers []uint32
@@ -25,15 +25,12 @@ type Keys struct {
 
 // NewKeys returns the keys of one or more nodes, for about the given number of rows.
 func NewKeys(nodes []*expr.Node, rows int) *Keys {
-	k := &Keys{nodes: nodes, parts: make([]index, len(nodes)), pairs: make([]pairing, len(nodes)-1)}
-	limit := min(4*rows+256, 1<<25)
+	k := &Keys{nodes: nodes, parts: make([]*Index, len(nodes)), pairs: make([]pairing, len(nodes)-1)}
 	for i := range k.parts {
-		for typ := range k.parts[i].ints {
-			k.parts[i].ints[typ].limit = limit
-		}
+		k.parts[i] = NewIndex(rows)
 	}
 	for i := range k.pairs {
-		k.pairs[i].index.limit = limit
+		k.pairs[i].index.limit = widestArray(rows)
 	}
 	return k
 }
@@ -71,20 +68,20 @@ func (k *Keys) Number(m *expr.Machine, all *expr.Mask) []uint32 {
 
 // Merge adds the groups of other, and returns the number that each has here.
 func (k *Keys) Merge(other *Keys) []uint32 {
-	numbers := k.parts[0].merge(&other.parts[0])
+	numbers := k.parts[0].merge(other.parts[0])
 	for i := range k.pairs {
 		theirs := &other.pairs[i]
-		left, right := renumber(theirs.left, numbers), renumber(theirs.right, k.parts[i+1].merge(&other.parts[i+1]))
+		left, right := renumber(theirs.left, numbers), renumber(theirs.right, k.parts[i+1].merge(other.parts[i+1]))
 		k.join(i, left, right)
 		numbers = left
 	}
 	return numbers
 }
 
-func (x *index) merge(other *index) []uint32 {
+func (x *Index) merge(other *Index) []uint32 {
 	numbers := make([]uint32, len(other.values))
 	for i, v := range other.values {
-		numbers[i] = x.number(v)
+		numbers[i] = x.Number(v)
 	}
 	return numbers
 }
@@ -101,7 +98,7 @@ func renumber(old, numbers []uint32) []uint32 {
 func (k *Keys) Bytes() int {
 	bytes := 0
 	for i := range k.parts {
-		bytes += k.parts[i].bytes()
+		bytes += k.parts[i].Bytes()
 	}
 	for i := range k.pairs {
 		bytes += k.pairs[i].index.bytes() + 8*cap(k.pairs[i].left)

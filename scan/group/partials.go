@@ -67,6 +67,9 @@ func (p *partials[T]) fold(op Op, values []T, b Batch, count, before int) {
 		return
 	case b.Count <= fewGroups:
 		sumFew(values, b.Groups, p.identity, p.values)
+	case p.allUsed < before:
+		sumAndMark(values, b.Groups, p.values, p.used)
+		return
 	default:
 		sumMany(values, b.Groups, p.values)
 	}
@@ -105,6 +108,14 @@ func sumMany[T kernel.Number](values []T, groups []uint32, sums []T) {
 	}
 }
 
+func sumAndMark[T kernel.Number](values []T, groups []uint32, sums []T, used []bool) {
+	used = used[:len(sums)]
+	for i, group := range groups[:len(values)] {
+		sums[group] += values[i]
+		used[group] = true
+	}
+}
+
 const fewGroups = 64
 
 // sumFew keeps four sums for each group, so that a row need not wait for its neighbour's.
@@ -132,11 +143,34 @@ func (p *partials[T]) merge(op Op, other *partials[T], numbers []uint32, groups 
 	if len(other.values) > 0 {
 		p.grow(groups)
 	}
+	if numbers == nil && op == Sum {
+		sums, used := p.values[:len(other.values)], p.used[:len(other.values)]
+		for group, has := range other.used {
+			sums[group], used[group] = sums[group]+other.values[group], either(used[group], has)
+		}
+		return
+	}
 	for group, x := range other.values {
-		if other.used[group] {
+		switch {
+		case !other.used[group]:
+		case numbers == nil:
+			p.add(op, group, x)
+		default:
 			p.add(op, int(numbers[group]), x)
 		}
 	}
+}
+
+// either is || without a branch.
+func either(a, b bool) bool {
+	var x, y uint8
+	if a {
+		x = 1
+	}
+	if b {
+		y = 1
+	}
+	return x|y != 0
 }
 
 // sumUndecoded adds up a constant or offsets as they are, and reports whether v was one of those.

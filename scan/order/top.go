@@ -20,6 +20,9 @@ type Top struct {
 	lastAt   Position
 	cutoff   expr.Cutoff
 	survivor expr.Mask
+
+	second            shard.Cell // the second key of the row to beat, if that is known
+	tie, secondCutoff expr.Cutoff
 }
 
 // NewTop returns a Top for the first count rows, by at least one key.
@@ -47,8 +50,25 @@ func (top *Top) Contenders(shardNumber int, b *expr.Batch, live *expr.Mask, firs
 	return top.cutoff.Keep(first, live, &top.survivor)
 }
 
-// Trim drops the surplus, if enough rows have come in for that to pay.
-func (top *Top) Trim(t *lisp.Thread) {
+// Offer adds the contenders of a batch, less those that their second key rules out.
+func (top *Top) Offer(t *lisp.Thread, shardNumber int, b *expr.Batch, live *expr.Mask, keys []*expr.Vec) {
+	if !top.second.IsNil() {
+		var better, others expr.Mask
+		top.tie.Set(top.last, top.keys[0].descending, true)
+		top.secondCutoff.Set(top.second, top.keys[1].descending, len(keys) == 2 && At(shardNumber, b.Row(0)) > top.lastAt)
+		top.tie.Keep(keys[0], live, &better)
+		top.secondCutoff.Keep(keys[1], live, &others)
+		for i := range better {
+			better[i] |= others[i]
+		}
+		live = &better
+	}
+	top.AddBatch(t, shardNumber, b, live, keys)
+	top.trim(t)
+}
+
+// trim drops the surplus, if enough rows have come in for that to pay.
+func (top *Top) trim(t *lisp.Thread) {
 	if top.Len() < top.count || top.Len()-top.trimmed < top.count/2+1 {
 		return
 	}
@@ -63,11 +83,20 @@ func (top *Top) Trim(t *lisp.Thread) {
 		}
 	}
 	top.keys, top.trimmed = kept, top.count
-	if first := &kept[0]; first.Type != shard.Any {
-		if last := first.Get(top.count - 1); !last.IsNil() && !last.IsNaN() {
-			top.last, top.lastAt = last, (*top.positions())[top.count-1]
+	if last := kept[0].limit(top.count - 1); !last.IsNil() {
+		top.last, top.lastAt, top.second = last, (*top.positions())[top.count-1], shard.Cell{}
+		if len(kept) > 2 {
+			top.second = kept[1].limit(top.count - 1)
 		}
 	}
+}
+
+// limit returns a row's value if a cutoff can have it, and otherwise nil.
+func (k *key) limit(i int) shard.Cell {
+	if k.Type == shard.Any || k.Get(i).IsNaN() {
+		return shard.Cell{}
+	}
+	return k.Get(i)
 }
 
 // Best returns the value of a column that sorts first, or nil if all are nil.

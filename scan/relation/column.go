@@ -1,6 +1,8 @@
 package relation
 
 import (
+	"slices"
+
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/scan"
 	"github.com/memlisp/memlisp/scan/expr"
@@ -17,6 +19,7 @@ type Column struct {
 	open   func(r *Reader) Kernel
 	cost   int  // for a row, with that of its inputs, in simple kernels
 	late   bool // it or one of its inputs is lazy
+	sole   *Column
 	serial bool // it or one of its inputs must stay on one goroutine
 
 	// At most one of these groups is set.
@@ -53,12 +56,15 @@ func stateless(k Kernel) func(*Reader) Kernel { return func(*Reader) Kernel { re
 // Stored returns a column of the table that the rows come from.
 func (run *Run) Stored(table *shard.Table, index int) *Column {
 	c := run.Derive(nil, stateless(func(r *Reader, out *expr.Vec) *expr.Vec { return out.Load(r.Thread, &r.Batch, index) }))
-	c.stored, c.index, c.Type = true, index, table.Columns()[index].Type
+	c.sole, c.stored, c.index, c.Type = c, true, index, table.Columns()[index].Type
 	return c
 }
 
 // Stored returns the column's place in the shards, if it lies there.
 func (c *Column) Stored() (index int, ok bool) { return c.index, c.stored }
+
+// SoleInput returns the stored column from which pure procedures compute c, if there is just one.
+func (c *Column) SoleInput() *Column { return c.sole }
 
 // Cost estimates the work for a row, in units of a simple kernel.
 func (c *Column) Cost() int { return c.cost }
@@ -109,6 +115,9 @@ func (run *Run) Compute(t *lisp.Thread, proc lisp.Value, inputs []*Column) *Colu
 		}
 	})
 	c.function, c.cost = f, max(c.cost, f.Root.Cost())
+	if len(inputs) > 0 && !slices.ContainsFunc(inputs, func(in *Column) bool { return in.sole != inputs[0].sole }) {
+		c.sole = inputs[0].sole
+	}
 	return c
 }
 

@@ -56,7 +56,13 @@ func (route *Route) Fetch(column *Column) *Column {
 			route.narrow(t, asked)
 			source, at = route.reached, route.within
 		}
-		c := run.Lookup(source.Values(t, column), at)
+		var c *Column
+		if column.stored && source.Len(t) > shard.MaxRows/16 && source.Code(t, column) != nil {
+			c = source.unpacked(t, source.Code(t, column), at)
+			c.Type = column.Type
+		} else {
+			c = run.Lookup(source.Values(t, column), at)
+		}
 		c.fetch = &fetch{source, column, at}
 		return c
 	})

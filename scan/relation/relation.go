@@ -135,6 +135,18 @@ func (r *Relation) Subset(t *lisp.Thread, numbers []int32) *Relation {
 	return r.of(selections)
 }
 
+// Marked is Subset for a set of numbers, of rows that came from Rows.
+func (r *Relation) Marked(t *lisp.Thread, numbers shard.Bitmap) *Relation {
+	if numbers.Count() == r.Len(t) {
+		return r
+	}
+	selections := make([]scan.Selection, len(r.parts))
+	for i, p := range r.parts {
+		selections[i] = scan.Marked(p.Shard, numbers[p.First/64:][:shard.Words(p.Count)]).Kept()
+	}
+	return r.of(selections)
+}
+
 // partOf returns the part that lies in s, which must exist.
 func (r *Relation) partOf(s *shard.Shard) *Part {
 	start := s.Ordinal(0)

@@ -128,23 +128,26 @@ func (p *pass) reordered(r *Reader, rows scan.Selection, quick []*Column) scan.S
 	case len(p.others)-len(quick) < 2:
 		return r.narrow(rows, slices.Concat(quick, p.costly()), false)
 	}
-	return r.sieve.Narrow(r.Thread, rows, 2, func(batch expr.Batch, live *expr.Mask) {
-		const leastSample = 32
-		var passed, sample expr.Mask
-		if batch.Rows == nil {
-			batch = expr.Batch{Shard: batch.Shard, Rows: rows.List(new([]uint16))[batch.From:batch.To]}
-		}
-		for from, size := 0, leastSample; from < batch.Len(); from, size = from+size, 2*size {
-			size = min(size, batch.Len()-from)
-			sample.Fill(size)
-			r.Load(expr.Batch{Shard: batch.Shard, Rows: batch.Rows[from : from+size]}, &sample)
+	// Small samples at first let the order settle before much has been spent.
+	const leastSample = 32
+	size, list := leastSample, make([]uint16, 0, expr.BatchSize)
+	return r.sieve.Narrow(r.Thread, rows, false, func(batch expr.Batch, live *expr.Mask) {
+		var sample expr.Mask
+		places := slices.Collect(live.All())
+		for *live = sample; len(places) > 0; size = min(2*size, expr.BatchSize) {
+			list = list[:0]
+			for _, place := range places[:min(size, len(places))] {
+				list = append(list, uint16(batch.Row(place)))
+			}
+			sample.Fill(len(list))
+			r.Load(expr.Batch{Shard: batch.Shard, Rows: list}, &sample)
 			r.apply(quick)
 			p.measure(r)
 			for i := range sample.All() {
-				passed.Set(from + i)
+				live.Set(places[i])
 			}
+			places = places[len(list):]
 		}
-		*live = passed
 	})
 }
 
@@ -178,12 +181,7 @@ func (p *pass) measure(r *Reader) {
 
 // narrow applies conditions batch by batch, so that they share what they read.
 func (r *Reader) narrow(rows scan.Selection, conditions []*Column, onCodes bool) scan.Selection {
-	// A test on codes is so fast that gathering pays only for very few rows.
-	share := 1.0 / 4
-	if onCodes {
-		share = 1.0 / 48
-	}
-	return r.sieve.Narrow(r.Thread, rows, share, func(batch expr.Batch, live *expr.Mask) {
+	return r.sieve.Narrow(r.Thread, rows, onCodes, func(batch expr.Batch, live *expr.Mask) {
 		r.Load(batch, live)
 		r.apply(conditions)
 	})

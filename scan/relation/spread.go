@@ -122,3 +122,28 @@ func (n *Locator) Locate(in *Reader) (first int, numbers []int32) {
 	}
 	return 0, n.numbers
 }
+
+// Within returns the column of numbers less first, with nil outside the n from first on.
+func (run *Run) Within(numbers *Column, first, n int) *Column {
+	return run.Derive([]*Column{numbers}, func(*Reader) Kernel {
+		return func(r *Reader, out *expr.Vec) *expr.Vec {
+			ints := out.NewInts(shard.Int, r.Batch.Len(), 0, int64(max(n-1, 0)))
+			for i, number := range r.Read(numbers).Ints() {
+				if ints[i] = number - int64(first); uint64(ints[i]) >= uint64(n) {
+					ints[i] = 0
+					out.SetNil(i)
+				}
+			}
+			return out
+		}
+	})
+}
+
+// Counting returns i/times for each i below n.
+func Counting(n, times int) []int32 {
+	numbers := make([]int32, n)
+	for i := range numbers {
+		numbers[i] = int32(i / times)
+	}
+	return numbers
+}

@@ -3,10 +3,13 @@
 package reshape
 
 import (
+	"math"
+	"slices"
 	"sync"
 
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/scan/expr"
+	"github.com/memlisp/memlisp/scan/group"
 	"github.com/memlisp/memlisp/scan/order"
 	"github.com/memlisp/memlisp/scan/relation"
 	"github.com/memlisp/memlisp/shard"
@@ -19,13 +22,51 @@ func Sort(t *lisp.Thread, r *relation.Relation, keys []*relation.Column, descend
 		return nil
 	}
 	relation.CheckRows(n)
-	columns := make([]order.Column, len(keys))
-	for i, a := range r.ValuesOf(t, keys) {
-		columns[i] = order.Column{Vector: a.Vector, Boxed: a.Boxed, Descending: descending[i]}
+	codes := make([]*relation.Code, len(keys))
+	for i := 0; n > fewRows && i < len(keys); i++ {
+		if codes[i] = r.Code(t, keys[i]); codes[i] != nil && descending[i] {
+			codes[i] = codes[i].Reversed()
+		}
+	}
+	if leading, size := fitting(codes); leading == len(keys) && size <= n/4 {
+		return sortByCounting(t, r, relation.Combined(codes...))
+	}
+	var words []*relation.Column
+	var columns []order.Column
+	for i := 0; i < len(keys); i++ {
+		if leading, _ := fitting(codes[i:]); leading > 0 {
+			words, columns = append(words, r.Run.Digits(codes[i:i+leading]...)), append(columns, order.Column{})
+			i += leading - 1
+		} else {
+			words, columns = append(words, keys[i]), append(columns, order.Column{Descending: descending[i]})
+		}
+	}
+	for i, a := range r.ValuesOf(t, words) {
+		columns[i].Vector, columns[i].Boxed = a.Vector, a.Boxed
 	}
 	r.Run.Hold(t, 20*n)
 	defer r.Run.Release(t, 16*n)
 	return order.Sort(t, r.Run.Engine.Pool, columns)
+}
+
+// fewRows is the most that are sorted by their values, even if they have codes.
+const fewRows = 1 << 10
+
+// fitting counts the leading codes that can be the digits of one integer, and multiplies their sizes.
+func fitting(codes []*relation.Code) (n, size int) {
+	for size = 1; n < len(codes) && codes[n] != nil && codes[n].Size <= math.MaxInt/size; n++ {
+		size *= codes[n].Size
+	}
+	return n, size
+}
+
+func sortByCounting(t *lisp.Thread, r *relation.Relation, code *relation.Code) []int32 {
+	numbers, pool := relation.Numbers[int32](t, r, code), r.Run.Engine.Pool
+	if slices.IsSorted(numbers) {
+		return nil
+	}
+	r.Run.Hold(t, group.LayoutBytes(len(numbers), code.Size)+4*len(numbers))
+	return group.NewLayout(t, pool, numbers, code.Size).Rows(t, pool)
 }
 
 // storedInOrder reports whether the summaries of the shards show that a column ascends.
@@ -54,16 +95,7 @@ func Top(t *lisp.Thread, r *relation.Relation, keys []*relation.Column, descendi
 		return sorted[:n]
 	}
 	r.Run.Hold(t, 4*n)
-	return numbersBelow(n, 1)
-}
-
-// numbersBelow returns i/times for each i below n.
-func numbersBelow(n, times int) []int32 {
-	numbers := make([]int32, n)
-	for i := range numbers {
-		numbers[i] = int32(i / times)
-	}
-	return numbers
+	return relation.Counting(n, 1)
 }
 
 // selectTop keeps the best rows so far on each worker, and skips the shards that cannot beat them.
@@ -73,7 +105,7 @@ func selectTop(t *lisp.Thread, r *relation.Relation, keys []*relation.Column, de
 	index, bounded := keys[0].Stored()
 	bounded = bounded && keys[0].Type != shard.Any
 	bounds := func(part int) shard.Stats { return w.Parts[part].Shard.Bounds(index) }
-	tasks := numbersBelow(len(w.Parts), 1)
+	tasks := relation.Counting(len(w.Parts), 1)
 	if bounded {
 		order.BestFirst(tasks, bounds, descending[0])
 	}
@@ -103,8 +135,7 @@ func selectTop(t *lisp.Thread, r *relation.Relation, keys []*relation.Column, de
 			ranks := expr.Batch{From: in.First - p.First, To: in.First - p.First + count}
 			if *in.Live = *top.Contenders(number, &ranks, in.Live, in.Read(keys[0])); in.Live.Any() {
 				values = in.ReadAll(keys, values)
-				top.AddBatch(in.Thread, number, &ranks, in.Live, values)
-				top.Trim(in.Thread)
+				top.Offer(in.Thread, number, &ranks, in.Live, values)
 			}
 		}
 	})

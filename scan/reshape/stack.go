@@ -15,8 +15,8 @@ func Merge(t *lisp.Thread, ours, theirs *relation.Relation, pairs [][2]*relation
 	rows := run.Rows(ours.Len(t) + theirs.Len(t))
 	numbers := rows.Numbers(t)
 	routes := [2]*relation.Route{
-		ours.Through(within(run, numbers, 0, ours.Len(t))),
-		theirs.Through(within(run, numbers, ours.Len(t), theirs.Len(t))),
+		ours.Through(run.Within(numbers, 0, ours.Len(t))),
+		theirs.Through(run.Within(numbers, ours.Len(t), theirs.Len(t))),
 	}
 	columns := make([]*relation.Column, len(pairs))
 	for i, pair := range pairs {
@@ -33,22 +33,6 @@ func Merge(t *lisp.Thread, ours, theirs *relation.Relation, pairs [][2]*relation
 		}
 	}
 	return rows, columns
-}
-
-// within returns the column of numbers less first, with nil outside the n from first on.
-func within(run *relation.Run, numbers *relation.Column, first, n int) *relation.Column {
-	return run.Derive([]*relation.Column{numbers}, func(*relation.Reader) relation.Kernel {
-		return func(r *relation.Reader, out *expr.Vec) *expr.Vec {
-			ints := out.NewInts(shard.Int, r.Batch.Len(), 0, int64(max(n-1, 0)))
-			for i, number := range r.Read(numbers).Ints() {
-				if ints[i] = number - int64(first); uint64(ints[i]) >= uint64(n) {
-					ints[i] = 0
-					out.SetNil(i)
-				}
-			}
-			return out
-		}
-	})
 }
 
 // alike returns columns that are to become one, each of some rows. If they are of integers
@@ -120,7 +104,7 @@ func Unpivot(t *lisp.Thread, r *relation.Relation, names []string, columns []*re
 	run, width := r.Run, len(columns)
 	relation.CheckRows(r.Len(t) * width)
 	run.Hold(t, 4*r.Len(t)*width)
-	rows, route = r.Take(t, numbersBelow(r.Len(t)*width, width))
+	rows, route = r.Take(t, relation.Counting(r.Len(t)*width, width))
 	sides, labels := make([]*relation.Relation, width), make([]*relation.Column, width)
 	for i := range sides {
 		sides[i], labels[i] = r, run.Constant(lisp.String(names[i]))

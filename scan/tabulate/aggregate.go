@@ -7,7 +7,9 @@ import (
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/scan/expr"
 	"github.com/memlisp/memlisp/scan/group"
+	"github.com/memlisp/memlisp/scan/parallel"
 	"github.com/memlisp/memlisp/scan/relation"
+	"github.com/memlisp/memlisp/shard"
 )
 
 // A Call is an aggregate applied to columns.
@@ -50,10 +52,10 @@ type job struct {
 	makers  []func() tally
 	merged  []tally
 	known   map[tallyKey]int
-	bytes   int                         // that the tallies of one stretch take
-	width   int                         // the most entries in a tally
-	packed  bool                        // a tally needs all places to be live
-	touched func() func(group int) bool // tells afterwards which groups have rows
+	bytes   int                 // that the tallies of one stretch take
+	width   int                 // the most entries in a tally
+	packed  bool                // a tally needs all places to be live
+	touched func() shard.Bitmap // tells afterwards which groups have rows
 	buckets *buckets
 }
 
@@ -146,10 +148,10 @@ func (j *job) pass() {
 	})
 	j.merged = tallies[0]
 	for _, later := range tallies[1:] {
-		for i, tally := range j.merged {
+		parallel.Each(t, j.run.Engine.Pool.Size(len(later), len(later)*j.width), len(later), func(t *lisp.Thread, i int) {
 			t.Poll()
-			tally.merge(t, later[i])
-		}
+			j.merged[i].merge(t, later[i])
+		})
 	}
 }
 
@@ -176,15 +178,7 @@ func Table(t *lisp.Thread, rows *relation.Relation, keys []*relation.Column, cal
 	if len(keys) == 0 {
 		return all, columns
 	}
-	run.Hold(t, 4*min(groups.Count, rows.Len(t)))
-	present := make([]int32, 0, min(groups.Count, rows.Len(t)))
-	touched := j.touched()
-	for g := range groups.Count {
-		if touched(g) {
-			present = append(present, int32(g))
-		}
-	}
-	return all.Subset(t, present), columns
+	return all.Marked(t, j.touched()), columns
 }
 
 // present returns the live places of r's batch in which v is not nil. It may use the room.

@@ -36,16 +36,16 @@ func countDistinct(j *job, call Call) func() *relation.Array {
 	values := By(j.t, j.rows, call.Inputs)
 	j.packed = true
 	counts, c := make([]uint32, j.groups.Count), values.code
-	if words := shard.Words(c.size); words*j.groups.Count <= j.rows.Len(j.t)/4+1024 {
+	if words := shard.Words(c.Size); words*j.groups.Count <= j.rows.Len(j.t)/4+1024 {
 		j.width = max(j.width, words*j.groups.Count)
 		tally := need(j, tallyKey{kind: "sightings", x: values.Column}, 8*words, func() *sightings {
-			return &sightings{c.numberer(), uint32(words), make(shard.Bitmap, words*j.groups.Count)}
+			return &sightings{c.Numberer(), uint32(words), make(shard.Bitmap, words*j.groups.Count)}
 		})
 		return func() *relation.Array {
 			for g := range counts {
 				seen := tally().seen[g*words:][:words]
-				if c.nilLast {
-					seen.Clear(c.size - 1)
+				if c.NilLast {
+					seen.Clear(c.Size - 1)
 				}
 				counts[g] = uint32(seen.Count())
 			}
@@ -56,20 +56,20 @@ func countDistinct(j *job, call Call) func() *relation.Array {
 	j.run.Hold(j.t, 4*j.rows.Len(j.t))
 	codes := make([]uint32, j.rows.Len(j.t))
 	need(j, tallyKey{kind: "codes", x: values.Column, unique: len(j.makers) + 1}, 0, func() copier {
-		kernel := c.open()
+		kernel := c.Open()
 		return func(r *relation.Reader, _ []uint32) { kernel(r, codes[r.First:][:r.Batch.Len()]) }
 	})
 	return func() *relation.Array {
 		items := byGroup(j, codes, nil)
 		j.eachGroup(func(t *lisp.Thread, from, to int) {
 			t.Poll()
-			seen := make(shard.Bitmap, shard.Words(c.size))
+			seen := make(shard.Bitmap, shard.Words(c.Size))
 			for g := from; g < to; g++ {
 				for _, code := range items(g) {
 					counts[g] += uint32(^seen[code/64] >> (code % 64) & 1)
 					seen[code/64] |= 1 << (code % 64)
 				}
-				if c.nilLast && seen.Has(c.size-1) {
+				if c.NilLast && seen.Has(c.Size-1) {
 					counts[g]--
 				}
 				for _, code := range items(g) {
@@ -81,23 +81,42 @@ func countDistinct(j *job, call Call) func() *relation.Array {
 	}
 }
 
+// debuts lists the first row of each group in a stretch.
+type debuts struct {
+	seen   shard.Bitmap
+	rows   []int32
+	groups []uint32
+}
+
+func (d *debuts) add(r *relation.Reader, groups []uint32) {
+	for place, g := range groups {
+		if d.seen[g/64]>>(g%64)&1 == 0 {
+			d.seen[g/64] |= 1 << (g % 64)
+			d.rows, d.groups = append(d.rows, int32(r.First+place)), append(d.groups, g)
+		}
+	}
+}
+
+func (d *debuts) merge(_ *lisp.Thread, later tally) {
+	for i, g := range later.(*debuts).groups {
+		if !d.seen.Has(int(g)) {
+			d.seen.Set(int(g))
+			d.rows = append(d.rows, later.(*debuts).rows[i])
+		}
+	}
+}
+
 // Distinct returns the first row of each group.
 func Distinct(t *lisp.Thread, r *relation.Relation, keys []*relation.Column) *relation.Relation {
 	groups := By(t, r, keys)
-	r.Run.Hold(t, 4*min(groups.Count, r.Len(t)))
-	seen, firsts := make(shard.Bitmap, shard.Words(groups.Count)), make([]int32, 0, min(groups.Count, r.Len(t)))
-	w, number := r.Walk(t, groups.Column), groups.Numberer()
-	w.With(t, func(in *relation.Reader) {
-		for i := 0; i < len(w.Parts) && len(firsts) < groups.Count; i++ {
-			for range in.Batches(&w.Parts[i]) {
-				for place, g := range number(in) {
-					if seen[g/64]>>(g%64)&1 == 0 {
-						seen[g/64] |= 1 << (g % 64)
-						firsts = append(firsts, int32(in.First+place))
-					}
-				}
-			}
-		}
+	if groups.Count == 1 {
+		return r.Slice(t, 0, 1)
+	}
+	j := newJob(t, r, groups)
+	firsts := need(j, tallyKey{kind: "debuts"}, 8, func() *debuts {
+		room := min(groups.Count, r.Len(t)/2)
+		return &debuts{make(shard.Bitmap, shard.Words(groups.Count)), make([]int32, 0, room), make([]uint32, 0, room)}
 	})
-	return r.Subset(t, firsts)
+	j.pass()
+	return r.Subset(t, firsts().rows)
 }

@@ -4,9 +4,9 @@
 // array indexed by that number, and the groups come out sorted. Each key is turned into
 // such a code in the cheapest way that applies:
 //
-//   - An integer from a narrow range is its own code.
-//   - A column fetched from a smaller relation is coded there.
-//   - The dictionaries of shards are merged, without a look at the rows.
+//   - Integers and decimals from a narrow range, and strings from dictionaries, have a relation.Code.
+//   - A column that is fetched from another relation is coded there.
+//   - What is computed from one column of few values is computed once for each.
 //   - Anything else is hashed, and the distinct values are sorted.
 //
 // Codes of several keys are the digits of one number, which is coded again if its range is wide.
@@ -17,7 +17,6 @@ package tabulate
 
 import (
 	"math/bits"
-	"slices"
 
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/scan/expr"
@@ -37,12 +36,7 @@ type Groups struct {
 
 // A code numbers the values of one or more keys, in their order.
 type code struct {
-	size    int
-	nilLast bool               // its last number stands for the nil of its one key
-	reads   []*relation.Column // what its kernels read
-	// open returns a kernel, which sets the number for each place of a batch. Places
-	// that are not live get any number below size.
-	open func() func(r *relation.Reader, out []uint32)
+	*relation.Code
 	// keys returns the keys as columns of rows that have the given numbers.
 	keys func(numbers *relation.Column) []*relation.Column
 }
@@ -67,57 +61,14 @@ func By(t *lisp.Thread, r *relation.Relation, keys []*relation.Column) *Groups {
 	}
 	if path.groups == nil {
 		c := codeKeys(t, r, keys)
-		path.groups = &Groups{Count: c.size, Column: column(r.Run, c), code: c}
+		path.groups = &Groups{Count: c.Size, Column: r.Run.Digits(c.Code), code: c}
 	}
 	return path.groups
 }
 
 // Numberer returns a function for one reader, which gives the number in each place of
 // its batch. The slice is valid until the next call.
-func (g *Groups) Numberer() func(r *relation.Reader) []uint32 { return g.code.numberer() }
-
-func (c *code) numberer() func(r *relation.Reader) []uint32 {
-	kernel := c.open()
-	var numbers []uint32
-	return func(r *relation.Reader) []uint32 {
-		numbers = slices.Grow(numbers[:0], r.Batch.Len())[:r.Batch.Len()]
-		kernel(r, numbers)
-		return numbers
-	}
-}
-
-// column returns the number whose digits are the codes.
-func column(run *relation.Run, codes ...*code) *relation.Column {
-	size, reads := int64(1), []*relation.Column(nil)
-	for _, c := range codes {
-		size, reads = size*int64(c.size), append(reads, c.reads...)
-	}
-	c := run.Derive(reads, func(*relation.Reader) relation.Kernel {
-		digits := digitsOf[int64](codes)
-		return func(r *relation.Reader, out *expr.Vec) *expr.Vec {
-			digits(r, out.NewInts(shard.Int, r.Batch.Len(), 0, size-1))
-			return out
-		}
-	})
-	c.Type = shard.Int
-	return c
-}
-
-func digitsOf[N int64 | uint32](codes []*code) func(r *relation.Reader, out []N) {
-	numberers := make([]func(*relation.Reader) []uint32, len(codes))
-	for i, c := range codes {
-		numberers[i] = c.numberer()
-	}
-	return func(r *relation.Reader, out []N) {
-		clear(out)
-		for i, number := range numberers {
-			size := N(codes[i].size)
-			for place, digit := range number(r)[:len(out)] {
-				out[place] = out[place]*size + N(digit)
-			}
-		}
-	}
-}
+func (g *Groups) Numberer() func(r *relation.Reader) []uint32 { return g.code.Numberer() }
 
 // widest returns the most numbers for which arrays cost less than finding those in use.
 func widest(rows int) int { return min(rows+1024, relation.MaxRows) }
@@ -135,11 +86,11 @@ func codeKeys(t *lisp.Thread, r *relation.Relation, keys []*relation.Column) *co
 	size := uint64(1)
 	for _, key := range keys {
 		c := codeKey(t, r, key)
-		if over, product := bits.Mul64(size, uint64(c.size)); over != 0 || product >= 1<<62 {
+		if over, product := bits.Mul64(size, uint64(c.Size)); over != 0 || product >= 1<<62 {
 			codes = []*code{combine(t, r, codes, size)}
-			size = uint64(codes[0].size)
+			size = uint64(codes[0].Size)
 		}
-		codes, size = append(codes, c), size*uint64(c.size)
+		codes, size = append(codes, c), size*uint64(c.Size)
 	}
 	return combine(t, r, codes, size)
 }
@@ -152,22 +103,20 @@ func combine(t *lisp.Thread, r *relation.Relation, codes []*code, size uint64) *
 	split := func(numbers *relation.Column) (keys []*relation.Column) {
 		unit := int64(size)
 		for _, c := range codes {
-			unit /= int64(c.size)
-			keys = append(keys, c.keys(digit(r.Run, numbers, unit, int64(c.size)))...)
+			unit /= int64(c.Size)
+			keys = append(keys, c.keys(digit(r.Run, numbers, unit, int64(c.Size)))...)
 		}
 		return keys
 	}
-	if size > uint64(widest(r.Len(t))) {
-		c := *codeByHashing(t, r, column(r.Run, codes...))
-		joined := c.keys
-		c.keys = func(numbers *relation.Column) []*relation.Column { return split(joined(numbers)[0]) }
-		return &c
+	digits := make([]*relation.Code, len(codes))
+	for i, c := range codes {
+		digits[i] = c.Code
 	}
-	c := &code{size: int(size), keys: split, open: func() func(*relation.Reader, []uint32) { return digitsOf[uint32](codes) }}
-	for _, part := range codes {
-		c.reads = append(c.reads, part.reads...)
+	if size <= uint64(widest(r.Len(t))) {
+		return &code{relation.Combined(digits...), split}
 	}
-	return c
+	c := codeByHashing(t, r, r.Run.Digits(digits...))
+	return &code{c.Code, func(numbers *relation.Column) []*relation.Column { return split(c.keys(numbers)[0]) }}
 }
 
 // digit returns the column of numbers / unit % base.

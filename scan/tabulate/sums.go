@@ -63,25 +63,20 @@ func (j *job) count(x *relation.Column) func() *counts {
 	}
 	result := need(j, tallyKey{kind: "count", x: x}, 4, func() *counts { return &counts{x, make([]uint32, j.groups.Count)} })
 	if x == nil {
-		j.touched = func() func(int) bool {
-			counts := result().counts
-			return func(g int) bool { return counts[g] > 0 }
+		j.touched = func() shard.Bitmap {
+			touched := make(shard.Bitmap, shard.Words(j.groups.Count))
+			for g, n := range result().counts {
+				touched[g/64] |= uint64(min(n, 1)) << (g % 64)
+			}
+			return touched
 		}
 	}
 	return result
 }
 
 func mayBeNil(t *lisp.Thread, r *relation.Relation, c *relation.Column) bool {
-	index, stored := c.Stored()
-	if !stored {
-		return true
-	}
-	for _, p := range r.Parts(t) {
-		if p.Shard.Bounds(index).Nils > 0 {
-			return true
-		}
-	}
-	return false
+	_, stored := c.Stored()
+	return !stored || r.Bounds(t, c).Nils > 0
 }
 
 func count(j *job, call Call) func() *relation.Array {
@@ -120,11 +115,7 @@ func (f *folds) add(r *relation.Reader, groups []uint32) {
 }
 
 func (f *folds) merge(t *lisp.Thread, later tally) {
-	same := make([]uint32, f.count)
-	for g := range same {
-		same[g] = uint32(g)
-	}
-	f.Merge(t, later.(*folds).Accumulator, same, f.count)
+	f.Merge(t, later.(*folds).Accumulator, nil, f.count)
 }
 
 // AsNumbers returns v with 1 for true and 0 for false, in room if it has any.
@@ -155,7 +146,7 @@ func (j *job) fold(op group.Op, x *relation.Column) func() *folds {
 		return f
 	})
 	if j.touched == nil {
-		j.touched = func() func(int) bool { return result().Touched }
+		j.touched = func() shard.Bitmap { return result().Touched() }
 	}
 	return result
 }
@@ -170,8 +161,9 @@ func folding(op group.Op) aggregate {
 				return a
 			}
 			// A group without rows must not bring in a second type.
+			touched := f.Touched()
 			return j.run.Boxed(j.t, f.count, func(g int) lisp.Value {
-				if x := f.Result(j.t, g); !x.IsNil() || f.count > 1 && !f.Touched(g) {
+				if x := f.Result(j.t, g); !x.IsNil() || f.count > 1 && !touched.Has(g) {
 					return x
 				}
 				return empty
@@ -186,12 +178,13 @@ func (f *folds) typed(op group.Op) *relation.Array {
 	if !ok {
 		return nil
 	}
-	for g, has := range used {
-		switch {
-		case has:
-		case op != group.Sum:
+	for g := 0; op != group.Sum && g < len(used); g++ {
+		if !used[g] {
 			values.Nils.Set(g)
-		case values.Type != shard.Int && f.SawNil(g):
+		}
+	}
+	for g := range f.Nils().All() {
+		if op == group.Sum && !used[g] && values.Type != shard.Int {
 			return nil
 		}
 	}

@@ -1,0 +1,263 @@
+package relation
+
+import (
+	"math"
+	"slices"
+
+	"github.com/memlisp/memlisp/internal/kernel"
+	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/scan/expr"
+	"github.com/memlisp/memlisp/shard"
+)
+
+// A Code gives each row of a relation a number that ascends with some of its values, nil last.
+// Numbers are narrower than values, and can index arrays.
+type Code struct {
+	Size    int       // bounds the numbers, some of which no row may have
+	NilLast bool      // the last number stands for nil
+	Reads   []*Column // what its kernels read
+	// Open returns a kernel for one reader, which sets the number in each place of a batch.
+	Open func() func(r *Reader, out []uint32)
+	// Decode, if it is set, makes out the values that numbers stand for, and no nils.
+	Decode func(numbers []uint32, out *expr.Vec)
+}
+
+// A codeOf is the key under which a relation keeps the code of a column.
+type codeOf struct{ column *Column }
+
+// Code returns the code that follows from the bounds or the dictionaries of a column,
+// or nil if it would take a look at all rows.
+func (r *Relation) Code(t *lisp.Thread, c *Column) *Code {
+	if r.Len(t) == 0 {
+		return nil
+	}
+	return Keep(r, codeOf{c}, func() *Code {
+		switch c := r.Resolve(t, c); {
+		case c.array != nil && c.Type != 0 && c.Type.UsesInts():
+			return rangeCode(c, c.array.Min, c.array.Max, c.array.Nils != nil, 0)
+		case !c.stored || c.Type == shard.Any:
+			return nil
+		case c.Type == shard.String:
+			return r.dictionaryCode(t, c)
+		case c.Type == shard.Float:
+			return r.decimalCode(t, c)
+		default:
+			bounds := r.Bounds(t, c)
+			return rangeCode(c, bounds.Min.Int, bounds.Max.Int, bounds.Nils > 0, 0)
+		}
+	})
+}
+
+// Bounds sums up a stored column, and perhaps more rows than r has. Nils tells only whether there may be any.
+func (r *Relation) Bounds(t *lisp.Thread, c *Column) (all shard.Stats) {
+	for _, p := range r.Parts(t) {
+		bounds := p.Shard.Bounds(c.index)
+		all.Merge(&bounds)
+	}
+	return all
+}
+
+// column returns a stored column in one part.
+func (p *Part) column(c *Column) *shard.Column {
+	column, err := p.Shard.Column(c.index)
+	lisp.Check(err)
+	return column
+}
+
+// Numberer returns a function for one reader, which gives the number in each place of its batch.
+// The slice is valid until the next call.
+func (c *Code) Numberer() func(r *Reader) []uint32 {
+	number := c.Open()
+	var numbers []uint32
+	return func(r *Reader) []uint32 {
+		numbers = slices.Grow(numbers[:0], r.Batch.Len())[:r.Batch.Len()]
+		number(r, numbers)
+		return numbers
+	}
+}
+
+// Values makes out the values that numbers stand for, nils included.
+func (c *Code) Values(numbers []uint32, out *expr.Vec) *expr.Vec {
+	c.Decode(numbers, out)
+	for i := 0; c.NilLast && i < len(numbers); i++ {
+		if numbers[i] == uint32(c.Size-1) {
+			out.SetNil(i)
+		}
+	}
+	return out
+}
+
+// Reversed returns the code in which the values descend. Nil stays last.
+func (c *Code) Reversed() *Code {
+	greatest := uint32(c.Size - 1)
+	if c.NilLast {
+		greatest--
+	}
+	return &Code{Size: c.Size, NilLast: c.NilLast, Reads: c.Reads, Open: func() func(*Reader, []uint32) {
+		number := c.Open()
+		return func(r *Reader, out []uint32) {
+			number(r, out)
+			for i, n := range out {
+				if n <= greatest {
+					out[i] = greatest - n
+				}
+			}
+		}
+	}}
+}
+
+// rangeCode codes a value by its distance from low. A float is first multiplied by power, which must make it whole.
+func rangeCode(c *Column, low, high int64, nils bool, power float64) *Code {
+	if uint64(high-low) >= MaxRows-1 {
+		return nil
+	}
+	ofNil := uint32(high - low + 1)
+	code := &Code{Size: int(ofNil), NilLast: nils, Reads: []*Column{c}}
+	if nils {
+		code.Size++
+	}
+	number := func(r *Reader, out []uint32) {
+		v := r.Read(c)
+		column, lanes := v.Codes()
+		switch {
+		case column != nil && (column.Coding() == shard.Offset || column.Coding() == shard.Decimal && column.Power() == power):
+			by := uint32(column.Base() - low)
+			shift(lanes.U8, by, out)
+			shift(lanes.U16, by, out)
+			shift(lanes.U32, by, out)
+		case v.Type == shard.Float:
+			for i, x := range v.Floats() {
+				out[i] = uint32(int64(math.Round(x*power)) - low)
+			}
+		default:
+			shift(v.Ints(), uint32(-low), out)
+		}
+		Fill(out, v.Nils, ofNil)
+	}
+	code.Open = func() func(*Reader, []uint32) { return number }
+	code.Decode = func(numbers []uint32, out *expr.Vec) {
+		if c.Type == shard.Float {
+			kernel.Unscale(numbers, low, power, out.NewFloats(len(numbers)))
+		} else {
+			kernel.Widen(numbers, low, out.NewInts(c.Type, len(numbers), low, high))
+		}
+	}
+	return code
+}
+
+func shift[T shard.Lane | int64](values []T, by uint32, out []uint32) {
+	for len(values) >= 4 && len(out) >= 4 {
+		out[0], out[1], out[2], out[3] = uint32(values[0])+by, uint32(values[1])+by, uint32(values[2])+by, uint32(values[3])+by
+		values, out = values[4:], out[4:]
+	}
+	for i, x := range values {
+		out[i] = uint32(x) + by
+	}
+}
+
+// Fill sets the given places of out, as far as it reaches.
+func Fill(out []uint32, places *expr.Mask, number uint32) {
+	for i := range places.All() {
+		if i >= len(out) {
+			return
+		}
+		out[i] = number
+	}
+}
+
+// LookUp sets out[i] to table[places[i]].
+func LookUp[L shard.Lane | int64, T any](places []L, table, out []T) {
+	for len(places) >= 4 && len(out) >= 4 {
+		out[0], out[1], out[2], out[3] = table[places[0]], table[places[1]], table[places[2]], table[places[3]]
+		places, out = places[4:], out[4:]
+	}
+	for i, place := range places {
+		out[i] = table[place]
+	}
+}
+
+// decimalCode codes floats that all have few decimal places.
+func (r *Relation) decimalCode(t *lisp.Thread, c *Column) *Code {
+	const exact = 1 << 50 // below this, multiplying by the power errs by less than a half
+	power, unknown, bounds := 0.0, 0, r.Bounds(t, c)
+	var others []*shard.Column
+	for i := range r.parts {
+		if column := r.parts[i].column(c); column.Coding() == shard.Decimal {
+			power = max(power, column.Power())
+		} else {
+			others, unknown = append(others, column), unknown+column.Len()
+		}
+	}
+	low, high := math.Round(bounds.Min.Float*power), math.Round(bounds.Max.Float*power)
+	if power == 0 || unknown > r.rows/4 || !(-exact < low && high < exact) {
+		return nil
+	}
+	var scratch shard.Scratch
+	for _, column := range others {
+		t.Poll()
+		for _, x := range column.Decode(0, column.Len(), &scratch).Floats {
+			if math.Float64bits(float64(int64(math.Round(x*power)))/power) != math.Float64bits(x) {
+				return nil
+			}
+		}
+	}
+	return rangeCode(c, int64(low), int64(high), bounds.Nils > 0, power)
+}
+
+// Digits returns the column of the number whose digits are the codes. Their sizes must multiply to less than 2^63.
+func (run *Run) Digits(codes ...*Code) *Column {
+	size, reads := int64(1), []*Column(nil)
+	for _, c := range codes {
+		size, reads = size*int64(c.Size), append(reads, c.Reads...)
+	}
+	c := run.Derive(reads, func(*Reader) Kernel {
+		number := digits[int64](codes)
+		return func(r *Reader, out *expr.Vec) *expr.Vec {
+			number(r, out.NewInts(shard.Int, r.Batch.Len(), 0, size-1))
+			return out
+		}
+	})
+	c.Type = shard.Int
+	return c
+}
+
+// Combined is Digits as a code, for sizes that multiply to at most MaxRows.
+func Combined(codes ...*Code) *Code {
+	if len(codes) == 1 {
+		return codes[0]
+	}
+	all := &Code{Size: 1, Open: func() func(*Reader, []uint32) { return digits[uint32](codes) }}
+	for _, c := range codes {
+		all.Size, all.Reads = all.Size*c.Size, append(all.Reads, c.Reads...)
+	}
+	return all
+}
+
+func digits[N int64 | uint32](codes []*Code) func(r *Reader, out []N) {
+	numberers := make([]func(*Reader) []uint32, len(codes))
+	for i, c := range codes {
+		numberers[i] = c.Numberer()
+	}
+	return func(r *Reader, out []N) {
+		switch len(codes) {
+		case 0:
+			clear(out)
+		case 1:
+			for i, digit := range numberers[0](r)[:len(out)] {
+				out[i] = N(digit)
+			}
+		default:
+			appendDigit(numberers[0](r), N(codes[1].Size), numberers[1](r), out)
+			for i := 2; i < len(codes); i++ {
+				appendDigit(out, N(codes[i].Size), numberers[i](r), out)
+			}
+		}
+	}
+}
+
+func appendDigit[M, N int64 | uint32](numbers []M, base N, digits []uint32, out []N) {
+	numbers, digits = numbers[:len(out)], digits[:len(out)]
+	for i := range out {
+		out[i] = N(numbers[i])*base + N(digits[i])
+	}
+}
