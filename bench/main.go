@@ -19,6 +19,7 @@ import (
 	"github.com/memlisp/memlisp/bench/loading"
 	"github.com/memlisp/memlisp/bench/measure"
 	"github.com/memlisp/memlisp/bench/ordered"
+	"github.com/memlisp/memlisp/bench/queries"
 	"github.com/memlisp/memlisp/bench/rows"
 	"github.com/memlisp/memlisp/bench/scans"
 	"github.com/memlisp/memlisp/bench/storage"
@@ -28,6 +29,9 @@ var families = []measure.Family{
 	// in the order of docs/performance.md
 	scans.Family,
 	scans.Others,
+	queries.Family,
+	queries.Others,
+	queries.Small,
 	ordered.Family,
 	ordered.Shuffled,
 	rows.Family,

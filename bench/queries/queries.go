@@ -3,20 +3,25 @@ package queries
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/memlisp/memlisp/bench/duel"
 	"github.com/memlisp/memlisp/bench/measure"
+	"github.com/memlisp/memlisp/bench/ordered"
 )
 
 // Family is the workloads that have targets.
 var Family = measure.Family{Name: "Queries", Mean: 3, Run: func(c measure.Config, report *measure.Report) error {
-	return errors.Join(run(c, report, workloads), addSmall(c, report))
+	return run(c, report, slices.Concat(workloads, ordered.Links))
 }}
+
+// Small is queries on a table so small that preparing them is most of the work.
+var Small = measure.Family{Name: "Small queries", Run: addSmall}
 
 // Others is workloads off the beaten track, each of which should at least keep up.
 var Others = measure.Family{Name: "Other queries", Run: func(c measure.Config, report *measure.Report) error {
-	return run(c, report, others)
+	return run(c, report, slices.Concat(others, ordered.OtherLinks))
 }}
 
 func run(c measure.Config, report *measure.Report, workloads []duel.Workload) (err error) {

@@ -67,7 +67,7 @@ func addSmall(c measure.Config, report *measure.Report) (err error) {
 		if err := errors.Join(ourErr, theirErr, duel.Compare(ourRows, theirRows)); err != nil {
 			return err
 		}
-		report.Add(measure.Result{Workload: w.Name, Ours: ours, Theirs: theirs, Peer: "SQLite", Target: 1, Aside: true})
+		report.Add(measure.Result{Workload: w.Name, Ours: ours, Theirs: theirs, Peer: "SQLite", Target: 1})
 	}
 	return nil
 }
