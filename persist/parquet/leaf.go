@@ -42,9 +42,16 @@ func leafOf(column *pq.Column, element *format.SchemaElement, own shard.Type) le
 	if converted := column.Type().LogicalType(); logical == nil && converted != nil {
 		logical = converted.Value
 	}
-	switch t := logical.(type) {
-	case *format.NullType:
+	if _, isNull := logical.(*format.NullType); isNull {
 		return always(0, func(pq.Value) shard.Cell { return shard.Cell{} })
+	}
+	// The library decodes by the annotation, and asking a number for its bytes is not safe.
+	_, isHalf := logical.(*format.Float16Type)
+	isInterval := element.ConvertedType.Valid && element.ConvertedType.V == deprecated.Interval
+	if kind != pq.Kind(element.Type.V) || (isHalf || isInterval) && kind != pq.FixedLenByteArray {
+		panic(fmt.Sprintf("the type of column %q does not match how it is stored", column.Name()))
+	}
+	switch t := logical.(type) {
 	case *format.DecimalType:
 		return decimalLeaf(kind, int(t.Scale))
 	case *format.DateType:
@@ -69,7 +76,7 @@ func leafOf(column *pq.Column, element *format.SchemaElement, own shard.Type) le
 			return shard.FloatCell(halfFloat(binary.LittleEndian.Uint16(v.ByteArray())))
 		})
 	}
-	if element.ConvertedType.Valid && element.ConvertedType.V == deprecated.Interval {
+	if isInterval {
 		return intervalLeaf()
 	}
 	return physicalLeaf(kind, own)
