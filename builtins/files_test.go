@@ -131,6 +131,8 @@ func TestWritersSeeUpdatesAndDeletes(t *testing.T) {
 		(insert nil "t" '(n) '((4)))
 		(scan nil "t" '(n) (lambda (n) (< n 3)) '(n "$update") (lambda (n $update) (if (= n 1) ($update) ($update (list "n" 20)))))`)
 	s.holds(`(table nil "t")`, "n\n20\n3\n4\n")
+	s.holds(`(query (table nil "t") (sel (> n 3)) (sort n))`, "n\n4\n20\n")
+	s.holds(`(query (table nil "t") (sel (> n 99)))`, "n\n")
 }
 
 func TestFilesAreClosedUnlessLent(t *testing.T) {
