@@ -2,7 +2,9 @@ package memlisp
 
 import (
 	"log"
+	"time"
 
+	"github.com/memlisp/memlisp/memo"
 	"github.com/memlisp/memlisp/persist"
 	"github.com/memlisp/memlisp/shard"
 )
@@ -24,21 +26,33 @@ var (
 type DB struct {
 	tables *shard.DB
 	store  *persist.Store // nil in memory
+	memo   memo.Store
 }
 
-// An OpenOption changes how Open keeps a database on disk.
-type OpenOption struct{ apply func(*persist.Options) }
+// An OpenOption changes how Open keeps a database.
+type OpenOption struct{ apply func(*openSettings) }
+
+type openSettings struct {
+	persist.Options
+	memoBudget int
+}
+
+// WithMemoBudget bounds the bytes of the results that memo-set! stores, in the
+// place of 256 MiB. Beyond it, the least useful are evicted.
+func WithMemoBudget(bytes int) OpenOption {
+	return OpenOption{func(o *openSettings) { o.memoBudget = max(bytes, 1) }}
+}
 
 // WithNoSync lets a commit return before the disk has it. A crash of the
 // machine may then take the last commits with it.
 func WithNoSync() OpenOption {
-	return OpenOption{func(o *persist.Options) { o.NoSync = true }}
+	return OpenOption{func(o *openSettings) { o.NoSync = true }}
 }
 
 // WithRecoveryNotices sends what the database has to say about its files, such
 // as that it dropped an unfinished commit, to handle instead of the standard logger.
 func WithRecoveryNotices(handle func(message string)) OpenOption {
-	return OpenOption{func(o *persist.Options) { o.Notice = handle }}
+	return OpenOption{func(o *openSettings) { o.Notice = handle }}
 }
 
 func logNotice(message string) { log.Print("memlisp: ", message) }
@@ -46,18 +60,18 @@ func logNotice(message string) { log.Print("memlisp: ", message) }
 // Open opens the database in dir, which it creates if need be. If dir is empty,
 // the tables live in memory.
 func Open(dir string, options ...OpenOption) (*DB, error) {
-	if dir == "" {
-		return &DB{tables: shard.NewDB(shard.Options{})}, nil
-	}
-	settings := persist.Options{Notice: logNotice}
+	settings := openSettings{Options: persist.Options{Notice: logNotice}}
 	for _, option := range options {
 		option.apply(&settings)
 	}
-	store, err := persist.Open(dir, settings)
+	if dir == "" {
+		return &DB{tables: shard.NewDB(shard.Options{}), memo: memo.Store{Budget: settings.memoBudget}}, nil
+	}
+	store, err := persist.Open(dir, settings.Options)
 	if err != nil {
 		return nil, err
 	}
-	return &DB{store.DB(), store}, nil
+	return &DB{tables: store.DB(), store: store, memo: memo.Store{Budget: settings.memoBudget}}, nil
 }
 
 // Close releases the directory. Later reads and writes fail with ErrClosed.
@@ -66,6 +80,8 @@ func (db *DB) Close() error {
 	if db.store == nil {
 		return nil
 	}
+	// Results that are not saved are computed again, so they are not worth a wait or an error.
+	_ = db.memo.Save(db.tables, 10*time.Millisecond)
 	return db.store.Close()
 }
 
@@ -79,6 +95,9 @@ type TableInfo struct {
 func (db *DB) Tables() []TableInfo {
 	var list []TableInfo
 	for _, table := range db.tables.Snapshot().Tables() {
+		if table.Name().Schema == memo.Schema {
+			continue
+		}
 		info := TableInfo{Schema: table.Name().Schema, Name: table.Name().Table}
 		for _, column := range table.Columns() {
 			info.Columns = append(info.Columns, column.Name)

@@ -32,7 +32,7 @@ type Interp struct {
 
 // NewInterp returns an interpreter that sees the standard names and the tables of db.
 func (db *DB) NewInterp(options ...Option) *Interp {
-	in := &Interp{session: builtins.Session{DB: db.tables, Store: db.store, Notice: logNotice}}
+	in := &Interp{session: builtins.Session{DB: db.tables, Store: db.store, Memo: &db.memo, Notice: logNotice}}
 	in.lisp = standard().NewInterp(lisp.Config{MemoryLimit: defaultMemoryLimit, Host: &in.session})
 	for _, option := range options {
 		option.apply(in.lisp.Config(), &in.session)

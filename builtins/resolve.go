@@ -6,6 +6,7 @@ import (
 
 	"github.com/memlisp/memlisp/internal/suggest"
 	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/memo"
 	"github.com/memlisp/memlisp/shard"
 )
 
@@ -106,6 +107,7 @@ func (s *Session) Stored(t *lisp.Thread, name shard.Name) *shard.Table {
 		}
 		lisp.Fail("there is no table %s%s", name, suggest.Hint(name.String(), names))
 	}
+	s.noteReads(memo.Dependency{Name: name, Version: table.Version()})
 	return table
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/memlisp/memlisp/internal/grid"
 	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/memo"
 	"github.com/memlisp/memlisp/persist"
 	"github.com/memlisp/memlisp/scan"
 	"github.com/memlisp/memlisp/shard"
@@ -24,6 +25,8 @@ type Session struct {
 	DB *shard.DB
 	// Store keeps DB in a directory. It is nil if DB lives in memory.
 	Store *persist.Store
+	// Memo holds the stored results of DB. All its sessions must share one.
+	Memo *memo.Store
 	// Schemas lists the schemas that scripts can see. If it is nil, they see all.
 	Schemas  []string
 	ReadOnly bool
@@ -43,6 +46,7 @@ type Session struct {
 	held     int   // the bytes of uncommitted writes that count against the memory limit
 	rows     batch // room for converting the rows of a small insert
 	forked   forkedQueries
+	memo     memoState
 	deferred sync.Map // from a forked *lisp.Thread to its *Inserts
 }
 
@@ -57,7 +61,7 @@ func SessionOf(t *lisp.Thread) *Session {
 
 // Allows reports whether scripts can see a schema.
 func (s *Session) Allows(schema string) bool {
-	return s.Schemas == nil || slices.Contains(s.Schemas, schema)
+	return schema != memo.Schema && (s.Schemas == nil || slices.Contains(s.Schemas, schema))
 }
 
 // Snapshot returns the tables as a statement that starts now sees them.

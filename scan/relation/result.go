@@ -63,8 +63,17 @@ func (r *Relation) list(t *lisp.Thread, columns []*Column, pairs int, item func(
 // Table returns the result as a temporary table, with shards of at most so many rows.
 // A column gets the narrowest type that holds its values.
 func (res *Result) Table(t *lisp.Thread, shardRows int) *shard.Table {
+	return res.table(t, shardRows, false)
+}
+
+// ExactTable is like Table, but converts nothing: integers beside floats make a column of type any.
+func (res *Result) ExactTable(t *lisp.Thread, shardRows int) *shard.Table {
+	return res.table(t, shardRows, true)
+}
+
+func (res *Result) table(t *lisp.Thread, shardRows int, exact bool) *shard.Table {
 	r := res.Rows
-	defs, columns := res.typed(t)
+	defs, columns := res.typed(t, exact)
 	w := r.Walk(t, columns...)
 	chunks := w.Chunks(shardRows)
 	shards := make([]*shard.Shard, len(chunks))
@@ -81,7 +90,7 @@ func (res *Result) Table(t *lisp.Thread, shardRows int) *shard.Table {
 }
 
 // typed returns the columns in a form in which they can be read one by one, and their types.
-func (res *Result) typed(t *lisp.Thread) ([]shard.ColumnDef, []*Column) {
+func (res *Result) typed(t *lisp.Thread, exact bool) ([]shard.ColumnDef, []*Column) {
 	r, columns := res.Rows, slices.Clone(res.Columns)
 	if len(columns) == 0 { // a table counts its rows by its columns
 		return []shard.ColumnDef{{Name: "value", Type: shard.Bool}}, []*Column{r.Run.Constant(lisp.Nil)}
@@ -94,6 +103,9 @@ func (res *Result) typed(t *lisp.Thread) ([]shard.ColumnDef, []*Column) {
 		typ := c.Type
 		if a := r.arrays[c]; a != nil {
 			columns[i], typ = r.Spread(a), a.narrowestType(t, typ)
+			if exact && typ == shard.Float && slices.ContainsFunc(a.Boxed, lisp.Value.IsExact) {
+				typ = shard.Any
+			}
 		} else if r.Len(t) > 0 {
 			typ = r.Resolve(t, c).Type
 		}

@@ -1,0 +1,111 @@
+// Package closed spells a query so that it no longer depends on an interpreter.
+//
+// A query is a datum whose leaves may be procedures, tables and mutable data. Its
+// [Form] is the same datum with each such leaf spelled out: a procedure as its
+// expanded source, with copies of the values and procedures that it can reach.
+// Two queries with equal texts give equal results on equal tables, so the text
+// identifies a stored result, and a redefinition makes another query.
+//
+// What cannot be spelled, such as a host function, is known by its identity. The
+// form is then private: it holds the value, and serves only its own interpreter.
+//
+// The package does not look for effects. Its functions raise errors as builtins do.
+package closed
+
+import (
+	"time"
+
+	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/shard"
+)
+
+// A Form is a datum in closed form. It is immutable.
+type Form struct {
+	Text string
+	Traits
+
+	held map[string]lisp.Value // the leaves that are private, by their text
+}
+
+// Traits are what the result of a form depends on, beside its text.
+type Traits struct {
+	// Tables lists the stored tables that it holds references to.
+	Tables []shard.Name
+	// ReadsTables says that its procedures may read others.
+	ReadsTables bool
+	Clock       Clock
+	// Private names something that cannot leave the interpreter, or is empty.
+	Private string
+}
+
+// A Clock is how often the time, as a form reads it, may change. Zero is never.
+type Clock time.Duration
+
+// The ways to read the time.
+const (
+	Daily  = Clock(24 * time.Hour)   // the date in UTC
+	Zoned  = Clock(15 * time.Minute) // the date in a zone, whose offset is a multiple of this
+	Always = Clock(time.Microsecond)
+)
+
+// Now returns a number that changes whenever the time that c reads may have.
+func (c Clock) Now() int64 {
+	if c == 0 {
+		return 0
+	}
+	return time.Now().UnixNano() / int64(c)
+}
+
+// A Reference is an object that may stand for a stored table.
+type Reference interface {
+	StoredName() (shard.Name, bool)
+}
+
+// A Wrapper is the Data of a builtin that gives what another procedure gives.
+type Wrapper interface {
+	Wrapped() lisp.Value
+}
+
+func (tr *Traits) add(other *Traits) {
+	for _, name := range other.Tables {
+		tr.addTable(name)
+	}
+	tr.ReadsTables = tr.ReadsTables || other.ReadsTables
+	tr.addClock(other.Clock)
+	tr.addPrivate(other.Private)
+}
+
+func (tr *Traits) addTable(name shard.Name) {
+	for _, known := range tr.Tables {
+		if known == name {
+			return
+		}
+	}
+	tr.Tables = append(tr.Tables, name)
+}
+
+func (tr *Traits) addClock(c Clock) {
+	if c != 0 && (tr.Clock == 0 || c < tr.Clock) {
+		tr.Clock = c
+	}
+}
+
+func (tr *Traits) addPrivate(what string) {
+	if tr.Private == "" {
+		tr.Private = what
+	}
+}
+
+// addCall accounts for calling b on so many arguments, or on unknown ones if that is negative.
+func (tr *Traits) addCall(b *lisp.Builtin, args int) {
+	tr.ReadsTables = tr.ReadsTables || b.Effects&lisp.ReadsTables != 0
+	switch {
+	case b.Effects&lisp.Clock == 0 || args >= 0 && !b.Accepts(args):
+	case b.Name != "today":
+		tr.addClock(Always)
+	case args == 0:
+		tr.addClock(Daily)
+	default:
+		tr.addClock(Zoned)
+	}
+}
