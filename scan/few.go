@@ -8,15 +8,22 @@ import (
 // foundFew reports whether a key or an index has left so few rows, and the filter is so
 // plain, that foldFew applies.
 func (s *Scan) foundFew(rows int) bool {
-	if !s.filter.exact || !s.engine.few(rows) || s.effects()&(lisp.Shared|lisp.Unknown) != 0 {
-		return false
-	}
-	for i := range s.filter.found.Candidates {
-		if s.filter.found.Candidates[i].Rows == nil {
+	return s.filter.exact && s.engine.few(rows) && s.effects()&(lisp.Shared|lisp.Unknown) == 0 && s.filter.listed()
+}
+
+// listed reports whether a key or an index has listed the rows of every shard that is left.
+func (f *filter) listed() bool {
+	for i := range f.found.Candidates {
+		if f.found.Candidates[i].Rows == nil {
 			return false
 		}
 	}
 	return true
+}
+
+// settled reports whether it has also left the filter nothing to test.
+func (f *filter) settled() bool {
+	return f.exact && f.found.Exact && f.report.Index != "" && f.listed()
 }
 
 // foldFew is the way of a look-up by key: it tests the filter's ranges on the cells

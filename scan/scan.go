@@ -127,7 +127,7 @@ func (s *Scan) Run(t *lisp.Thread, host Host, table *shard.Table) (result lisp.V
 	if observe != nil {
 		r := &s.report
 		r.Time, r.Map.Idle = time.Since(start), r.Hits == 0 && !s.call.Outer
-		r.Filter.Idle = r.Rows == 0 || !s.call.Sorted && s.filter.compiled != nil && len(s.filter.conjuncts) == 0
+		r.Filter.Idle = r.Rows == 0 || !s.call.Sorted && (s.filter.compiled != nil && len(s.filter.conjuncts) == 0 || s.filter.settled())
 		observe(t, &s.report)
 	}
 	return result
