@@ -1,6 +1,8 @@
 package group
 
 import (
+	"slices"
+
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/scan/parallel"
 )
@@ -63,4 +65,23 @@ func (l *Layout) Rows(t *lisp.Thread, pool parallel.Pool) []int32 {
 		}
 	})
 	return rows
+}
+
+// EachGroup calls do with the places of each group that has any, in parallel.
+func (l *Layout) EachGroup(t *lisp.Thread, pool parallel.Pool, do func(t *lisp.Thread, group, from, to int)) {
+	const mostTasks = 64
+	groups, rows := len(l.Starts)-1, int(l.Starts[len(l.Starts)-1])
+	tasks := min(groups, mostTasks)
+	firstOf := func(task int) int {
+		g, _ := slices.BinarySearch(l.Starts, int32(task*rows/tasks))
+		return g
+	}
+	parallel.Each(t, pool.Size(tasks, rows), tasks, func(t *lisp.Thread, task int) {
+		for g, end := firstOf(task), firstOf(task+1); g < end; g++ {
+			if from, to := int(l.Starts[g]), int(l.Starts[g+1]); from < to {
+				t.Step(1)
+				do(t, g, from, to)
+			}
+		}
+	})
 }

@@ -5,11 +5,9 @@ import (
 	"math/bits"
 	"slices"
 	"sort"
-	"sync/atomic"
 
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/scan/expr"
-	"github.com/memlisp/memlisp/scan/group"
 	"github.com/memlisp/memlisp/scan/order"
 	"github.com/memlisp/memlisp/scan/parallel"
 	"github.com/memlisp/memlisp/scan/relation"
@@ -21,15 +19,17 @@ import (
 // Rows of different groups come mixed, so a binary search would miss the cache at nearly
 // every step. Instead each group's span of time is cut into equal slots of a few rows.
 type timeline struct {
-	times  *relation.Array // by row
-	rows   []int32         // by place
+	typ    shard.Type
+	rows   []int32 // by place
 	groups []history
 
-	ticks []int64 // by place: the times as integers in the same order, if they have such a type
+	// The times by place: as integers in the same order if their type allows, or else boxed.
+	ticks []int64
+	boxed []lisp.Value
 	slots []int32 // the first place of each slot, and after each group its end
 }
 
-// A history is the places of one group that have a time.
+// A history is the places of one group.
 type history struct {
 	from, to    int32
 	first, last int64 // tick
@@ -40,21 +40,51 @@ type history struct {
 const rowsPerSlot = 2
 
 func newTimeline(t *lisp.Thread, x *index, time *relation.Column) *timeline {
-	run, n := x.rows.Run, len(x.numbers)
-	run.Hold(t, 4*n+32*x.count)
-	l, layout := &timeline{times: x.rows.Values(t, time), groups: make([]history, x.count)}, x.layOut(t)
-	l.rows = layout.Rows(t, run.Engine.Pool)
-	if l.times.Type == shard.Float || l.times.Type.UsesInts() {
+	run, pool, n := x.rows.Run, x.rows.Run.Engine.Pool, len(x.numbers)
+	times := x.rows.Values(t, time)
+	run.Hold(t, 4*n+40*x.count)
+	layout := x.layOut(t, untimed(times))
+	l := &timeline{typ: times.Type, rows: layout.Rows(t, pool), groups: make([]history, x.count)}
+	if l.typ == shard.Float || l.typ.UsesInts() {
 		run.Hold(t, 8*n+4*(n/rowsPerSlot+3*x.count))
 		l.ticks, l.slots = make([]int64, n), make([]int32, n/rowsPerSlot+3*x.count)
-		l.place(t, run.Engine.Pool, layout.Places)
+	} else {
+		run.Hold(t, lisp.ValueSize*n)
+		l.boxed = make([]lisp.Value, n)
 	}
-	if !l.cut(t, run.Engine.Pool, layout.Starts) {
-		l.sort(t, x, layout)
-		l.cut(t, run.Engine.Pool, layout.Starts)
-	}
+	pool.EachSpan(t, n, func(_ *lisp.Thread, from, to int) {
+		for i, place := range layout.Places[from:to] {
+			switch {
+			case l.ticks == nil:
+				l.boxed[place] = times.At(from + i)
+			case l.typ == shard.Float:
+				l.ticks[place] = floatTick(times.Floats[from+i])
+			default:
+				l.ticks[place] = times.Ints[from+i]
+			}
+		}
+	})
+	layout.EachGroup(t, pool, func(t *lisp.Thread, g, from, to int) {
+		if g == x.count {
+			return
+		}
+		l.groups[g] = history{from: int32(from), to: int32(to), slots: from/rowsPerSlot + 3*g}
+		if l.sort(t, run, from, to); l.ticks != nil {
+			l.cut(t, &l.groups[g])
+		}
+	})
 	return l
 }
+
+// untimed returns what tells the rows whose time is nil or NaN, or nil if there can be none.
+func untimed(times *relation.Array) func(row int) bool {
+	if times.Nils == nil && times.Type != shard.Float && times.Type != shard.Any {
+		return nil
+	}
+	return func(row int) bool { return !isTime(times.At(row)) }
+}
+
+func isTime(x lisp.Value) bool { return !x.IsNil() && (!x.IsFloat() || !math.IsNaN(x.Float())) }
 
 // floatTick keeps the order of floats, and makes both zeros the same.
 func floatTick(f float64) int64 {
@@ -65,90 +95,37 @@ func floatTick(f float64) int64 {
 	return magnitude
 }
 
-// place puts the ticks in their places.
-func (l *timeline) place(t *lisp.Thread, pool parallel.Pool, places []int32) {
-	pool.EachSpan(t, len(l.ticks), func(_ *lisp.Thread, from, to int) {
-		for row := from; row < to; row++ {
-			if l.times.Type == shard.Float {
-				l.ticks[places[row]] = floatTick(l.times.Floats[row])
-			} else {
-				l.ticks[places[row]] = l.times.Ints[row]
-			}
-		}
-	})
+// sort puts the places of a group in the order of time.
+func (l *timeline) sort(t *lisp.Thread, run *relation.Run, from, to int) {
+	var times order.Column
+	if l.ticks == nil {
+		times.Type, times.Boxed = shard.Any, l.boxed[from:to]
+	} else if times.Type, times.Ints = shard.Int, l.ticks[from:to]; slices.IsSorted(times.Ints) {
+		return
+	}
+	run.Hold(t, 28*(to-from))
+	defer run.Release(t, 28*(to-from))
+	sorted := order.Sort(t, run.Engine.Pool, []order.Column{times})
+	permute(t, l.rows[from:to], sorted)
+	permute(t, times.Ints, sorted)
+	permute(t, times.Boxed, sorted)
 }
 
-// sort puts each group in the order of time, which leaves NaN and nil at its end.
-func (l *timeline) sort(t *lisp.Thread, x *index, layout *group.Layout) {
-	run := x.rows.Run
-	run.Hold(t, 20*len(l.rows))
-	defer run.Release(t, 20*len(l.rows))
-	byTime := order.Sort(t, run.Engine.Pool, []order.Column{{Vector: l.times.Vector, Boxed: l.times.Boxed}})
-	numbers := make([]int32, len(byTime))
-	run.Engine.Pool.EachSpan(t, len(byTime), func(_ *lisp.Thread, from, to int) {
+func permute[T any](t *lisp.Thread, values []T, sorted []int32) {
+	before := slices.Clone(values)
+	for from, to := range parallel.Spans(t, min(len(values), len(sorted))) {
 		for i := from; i < to; i++ {
-			numbers[i] = int32(x.numbers[byTime[i]])
-		}
-	})
-	places := group.NewLayout(t, run.Engine.Pool, numbers, x.count).Places
-	run.Engine.Pool.EachSpan(t, len(byTime), func(_ *lisp.Thread, from, to int) {
-		for i := from; i < to; i++ {
-			l.rows[places[i]], layout.Places[byTime[i]] = byTime[i], places[i]
-		}
-	})
-	l.place(t, run.Engine.Pool, layout.Places)
-}
-
-// cut fills in the histories, unless it finds that some group is out of order.
-func (l *timeline) cut(t *lisp.Thread, pool parallel.Pool, starts []int32) bool {
-	const mostTasks = 32
-	var disordered atomic.Bool
-	tasks := min(len(l.groups), mostTasks)
-	parallel.Each(t, pool.Size(tasks, len(l.rows)), tasks, func(t *lisp.Thread, task int) {
-		for g := task * len(l.groups) / tasks; g < (task+1)*len(l.groups)/tasks && !disordered.Load(); g++ {
-			h := &l.groups[g]
-			*h = history{from: starts[g], to: starts[g+1], slots: int(starts[g])/rowsPerSlot + 3*g}
-			for h.to > h.from && !l.hasTime(l.rows[h.to-1]) {
-				h.to--
-			}
-			if !l.inOrder(t, h) {
-				disordered.Store(true)
-			} else if l.ticks != nil && h.from < h.to {
-				l.cutHistory(t, h)
-			}
-		}
-	})
-	return !disordered.Load()
-}
-
-func (l *timeline) hasTime(row int32) bool { return isTime(l.times.At(int(row))) }
-
-func isTime(x lisp.Value) bool { return !x.IsNil() && (!x.IsFloat() || !math.IsNaN(x.Float())) }
-
-func (l *timeline) inOrder(t *lisp.Thread, h *history) bool {
-	rows := l.rows[h.from:h.to]
-	for from, to := range parallel.Spans(t, len(rows)) {
-		from = max(from-1, 0)
-		switch {
-		case l.ticks == nil:
-			if !slices.IsSortedFunc(rows[from:to], func(a, b int32) int { return lisp.SortCompare(l.times.At(int(a)), l.times.At(int(b))) }) {
-				return false
-			}
-		case !slices.IsSorted(l.ticks[h.from:][from:to]): // as after a NaN, whose tick is above all others
-			return false
-		case l.times.Nils != nil && slices.ContainsFunc(rows[from:to], func(row int32) bool { return l.times.Nils.Has(int(row)) }):
-			return false
+			values[i] = before[sorted[i]]
 		}
 	}
-	return true
 }
 
-func (l *timeline) cutHistory(t *lisp.Thread, h *history) {
+// cut fills in the slots of a group.
+func (l *timeline) cut(t *lisp.Thread, h *history) {
 	ticks := l.ticks[h.from:h.to]
 	h.first, h.last = ticks[0], ticks[len(ticks)-1]
 	h.shift = uint8(bits.Len64(uint64(h.last-h.first) / uint64(len(ticks)/rowsPerSlot+1)))
 	slots := l.slots[h.slots:][:h.slot(h.last)+2]
-	clear(slots)
 	for from, to := range parallel.Spans(t, len(ticks)) {
 		for _, tick := range ticks[from:to] {
 			slots[h.slot(tick)+1]++
@@ -169,7 +146,7 @@ func (l *timeline) rowsAt(x *index, keys []*relation.Column) *relation.Column {
 		find, s := x.finder(keys), &seeker{timeline: l}
 		return func(r *relation.Reader, out []int64) {
 			find(r, out)
-			if v := r.Read(keys[len(keys)-1]); l.ticks != nil && v.Type == l.times.Type {
+			if v := r.Read(keys[len(keys)-1]); l.ticks != nil && v.Type == l.typ {
 				s.seekTicks(v, out)
 			} else {
 				l.seekValues(v, r.Live, out)
@@ -184,11 +161,23 @@ func (l *timeline) seekValues(times *expr.Vec, live *expr.Mask, out []int64) {
 		if out[i] = -1; g < 0 || !live.Has(i) || !isTime(times.At(i)) {
 			continue
 		}
-		rows, time := l.rows[l.groups[g].from:l.groups[g].to], times.At(i)
-		if n := sort.Search(len(rows), func(j int) bool { return lisp.Compare(l.times.At(int(rows[j])), time) == lisp.Greater }); n > 0 {
-			out[i] = int64(rows[n-1])
+		from, time := int(l.groups[g].from), times.At(i)
+		if n := sort.Search(int(l.groups[g].to)-from, func(j int) bool { return lisp.Compare(l.time(from+j), time) == lisp.Greater }); n > 0 {
+			out[i] = int64(l.rows[from+n-1])
 		}
 	}
+}
+
+// time returns the time in a place.
+func (l *timeline) time(place int) lisp.Value {
+	switch {
+	case l.ticks == nil:
+		return l.boxed[place]
+	case l.typ != shard.Float:
+		return expr.Box(l.typ, l.ticks[place])
+	}
+	tick := l.ticks[place]
+	return lisp.Float(math.Copysign(math.Float64frombits(uint64(max(tick, -tick))), float64(tick)))
 }
 
 // A seeker is the room of one reader.
@@ -234,11 +223,7 @@ func (s *seeker) seekTicks(times *expr.Vec, out []int64) {
 
 // ticksOf returns the times as ticks, and takes the group from those that are nil or NaN.
 func (s *seeker) ticksOf(times *expr.Vec, groups []int64) []int64 {
-	for i := range times.Nils.All() {
-		if i < len(groups) {
-			groups[i] = -1
-		}
-	}
+	withoutNils(times, groups)
 	if times.Type != shard.Float {
 		return times.Ints()
 	}

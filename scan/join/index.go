@@ -3,7 +3,6 @@ package join
 import (
 	"github.com/memlisp/memlisp/internal/kernel"
 	"github.com/memlisp/memlisp/lisp"
-	"github.com/memlisp/memlisp/scan/cell"
 	"github.com/memlisp/memlisp/scan/expr"
 	"github.com/memlisp/memlisp/scan/group"
 	"github.com/memlisp/memlisp/scan/parallel"
@@ -17,8 +16,8 @@ type index struct {
 	numbers []uint32 // by row
 	count   int
 
-	keys  []*group.Index
-	pairs []*group.Index // pairs[i] numbers key i+1 together with those before it
+	keys  []*group.Table
+	pairs []*group.Table // pairs[i] numbers key i+1 together with those before it
 
 	firsts  []int32 // the first row of each number, once needed
 	members *members
@@ -39,32 +38,30 @@ func newIndex(t *lisp.Thread, rows *relation.Relation, keys []*relation.Column, 
 			next = append(next[:0], make([]uint32, n)...)
 			numbers = next
 		}
-		table := newTable(rows.Run, room)
+		table := newTable(rows.Run, key.Type, room)
 		rows.Walk(t, key).InOrder(t, func(r *relation.Reader) { table.number(t, r.Read(key), numbers[r.First:]) })
-		if x.keys = append(x.keys, table.Index); i > 0 {
-			table = x.pair(t, next, len(table.Values()), room)
-			x.pairs = append(x.pairs, table.Index)
+		if x.keys = append(x.keys, table.Table); i > 0 {
+			table = x.pair(t, next, table.Len(), room)
+			x.pairs = append(x.pairs, table.Table)
 		}
-		x.count = len(table.Values())
+		x.count = table.Len()
 	}
 	return x
 }
 
-// A table is a group.Index whose memory is held as it grows.
+// A table is a group.Table whose memory is held as it grows.
 type table struct {
-	*group.Index
+	*group.Table
 	run  *relation.Run
 	held int
 }
 
-func newTable(run *relation.Run, rows int) *table {
-	return &table{Index: group.NewIndex(rows), run: run}
+func newTable(run *relation.Run, typ shard.Type, rows int) *table {
+	return &table{Table: group.NewTable(typ, rows), run: run}
 }
 
 func (x *table) number(t *lisp.Thread, v *expr.Vec, out []uint32) {
-	var all expr.Mask
-	all.Fill(v.Len())
-	x.NumberAll(v, &all, out[:v.Len()])
+	x.Add(v, out)
 	if more := x.Bytes() - x.held; more > 0 {
 		x.run.Hold(t, more)
 		x.held += more
@@ -73,7 +70,7 @@ func (x *table) number(t *lisp.Thread, v *expr.Vec, out []uint32) {
 
 // pair replaces each row's number by that of its pair with one more, which is below size.
 func (x *index) pair(t *lisp.Thread, next []uint32, size, room int) *table {
-	pairs := newTable(x.rows.Run, room)
+	pairs := newTable(x.rows.Run, shard.Int, room)
 	var v expr.Vec
 	for from := 0; from < len(next); from += expr.BatchSize {
 		t.Poll()
@@ -93,6 +90,9 @@ func (x *index) unique() bool { return x.count == len(x.numbers) }
 // live place, or -1. The other places get either.
 func (x *index) finder(keys []*relation.Column) func(r *relation.Reader, out []int64) {
 	finders := make([]finder, len(x.keys))
+	for i, table := range x.keys {
+		finders[i].table = table
+	}
 	var next []int64
 	return func(r *relation.Reader, out []int64) {
 		if len(finders) == 0 {
@@ -101,60 +101,16 @@ func (x *index) finder(keys []*relation.Column) func(r *relation.Reader, out []i
 			}
 			return
 		}
-		finders[0].find(x.keys[0], r.Read(keys[0]), r.Live, out)
+		finders[0].find(r.Read(keys[0]), r.Live, out)
 		for i, pairs := range x.pairs {
 			next = append(next[:0], out...)
-			finders[i+1].find(x.keys[i+1], r.Read(keys[i+1]), r.Live, next)
-			size := int64(len(x.keys[i+1].Values()))
+			finders[i+1].find(r.Read(keys[i+1]), r.Live, next)
+			size := int64(x.keys[i+1].Len())
 			for place, number := range next {
 				out[place] = (out[place]*size + number) | (out[place]|number)>>63
 			}
 			pairs.FindInts(shard.Int, out, out)
 		}
-	}
-}
-
-// A finder looks up one key. It does so once for each value in a shard's dictionary.
-type finder struct {
-	dictionary *shard.Column
-	byCode     []int32 // numbers plus two, so that zero is unknown
-}
-
-func (f *finder) find(in *group.Index, v *expr.Vec, live *expr.Mask, out []int64) {
-	const mostCodesForARow = 64
-	switch column, codes := v.Codes(); {
-	case v.Type != 0 && v.Type.UsesInts():
-		in.FindInts(v.Type, v.Ints(), out)
-	case column != nil && int(column.MaxCode()) < mostCodesForARow*len(out):
-		if f.dictionary != column {
-			f.dictionary, f.byCode = column, append(f.byCode[:0], make([]int32, column.MaxCode()+1)...)
-		}
-		findCodes(f, in, codes.U8, out)
-		findCodes(f, in, codes.U16, out)
-		findCodes(f, in, codes.U32, out)
-	default:
-		values := v.Values()
-		for i := range out {
-			if out[i] = -1; live.Has(i) {
-				out[i] = in.Find(values[i])
-			}
-		}
-	}
-	for i := range v.Nils.All() {
-		if i >= len(out) {
-			break
-		}
-		out[i] = -1
-	}
-}
-
-func findCodes[L shard.Lane](f *finder, in *group.Index, codes []L, out []int64) {
-	byCode := f.byCode
-	for i, code := range codes {
-		if byCode[code] == 0 {
-			byCode[code] = int32(in.Find(cell.Value(nil, f.dictionary.Value(uint32(code)))) + 2)
-		}
-		out[i] = int64(byCode[code]) - 2
 	}
 }
 

@@ -38,24 +38,26 @@ func Join(t *lisp.Thread, ours, theirs Side, kind Kind) Joined {
 		return joined
 	}
 	p := &pairing{match: m, kind: kind}
-	p.layout = m.layOut(t)
+	p.layout = m.layOut(t, nil)
 	p.find(t)
 	left, right := p.list(t)
 	rows, route := ours.Rows.Take(t, left)
 	return Joined{Rows: rows, Ours: route.Fetch, Theirs: m.rows.Through(rows.SpreadNumbers(t, right, m.rows.Len(t))).Fetch}
 }
 
-// layOut puts the rows in the order of their numbers.
-func (x *index) layOut(t *lisp.Thread) *group.Layout {
+// layOut puts the rows in the order of their numbers, and last those that leftOut, if it is set, names.
+func (x *index) layOut(t *lisp.Thread, leftOut func(row int) bool) *group.Layout {
 	run := x.rows.Run
-	run.Hold(t, 4*len(x.numbers)+group.LayoutBytes(len(x.numbers), x.count))
+	run.Hold(t, 4*len(x.numbers)+group.LayoutBytes(len(x.numbers), x.count+1))
 	numbers := make([]int32, len(x.numbers))
 	run.Engine.Pool.EachSpan(t, len(numbers), func(_ *lisp.Thread, from, to int) {
 		for i := from; i < to; i++ {
-			numbers[i] = int32(x.numbers[i])
+			if numbers[i] = int32(x.numbers[i]); leftOut != nil && leftOut(i) {
+				numbers[i] = int32(x.count)
+			}
 		}
 	})
-	return group.NewLayout(t, run.Engine.Pool, numbers, x.count)
+	return group.NewLayout(t, run.Engine.Pool, numbers, x.count+1)
 }
 
 // A pairing counts the pairs of a join, so that too many are refused, and then lists them.

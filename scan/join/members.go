@@ -5,8 +5,8 @@ import (
 
 	"github.com/memlisp/memlisp/internal/kernel"
 	"github.com/memlisp/memlisp/lisp"
-	"github.com/memlisp/memlisp/scan/cell"
 	"github.com/memlisp/memlisp/scan/expr"
+	"github.com/memlisp/memlisp/scan/parallel"
 	"github.com/memlisp/memlisp/scan/relation"
 	"github.com/memlisp/memlisp/shard"
 )
@@ -20,33 +20,25 @@ type members struct {
 }
 
 func newMembers(t *lisp.Thread, x *index) *members {
-	const bitsPerKey, leastBits = 256, 1 << 16
 	if len(x.keys) != 1 {
 		return new(members)
 	}
-	m, keys := &members{low: math.MaxInt64, high: math.MinInt64}, x.keys[0].Values()
-	for _, key := range keys {
-		t.Step(1)
-		switch c, typed := cell.Of(key); {
-		case key.IsNil():
-		case !typed || !c.Type.UsesInts() || m.typ != 0 && m.typ != c.Type:
-			return new(members)
-		default:
-			m.typ, m.low, m.high = c.Type, min(m.low, c.Int), max(m.high, c.Int)
-		}
+	typ, low, entries := x.keys[0].Range()
+	for ; len(entries) > 0 && entries[0] == 0; low++ {
+		entries = entries[1:]
 	}
-	if m.typ == 0 || uint64(m.high-m.low) > uint64(bitsPerKey*len(keys)+leastBits) {
+	for len(entries) > 0 && entries[len(entries)-1] == 0 {
+		entries = entries[:len(entries)-1]
+	}
+	if len(entries) == 0 {
 		return new(members)
 	}
-	size := int(m.high-m.low) + 1
-	x.rows.Run.Hold(t, size/8)
-	m.bits = make(shard.Bitmap, shard.Words(size+1))
-	for _, key := range keys {
-		if c, _ := cell.Of(key); !c.IsNil() {
-			m.bits.Set(int(c.Int - m.low))
-		}
+	x.rows.Run.Hold(t, len(entries)/8)
+	m := &members{typ: typ, low: low, high: low + int64(len(entries)-1), bits: make(shard.Bitmap, shard.Words(len(entries)+1))}
+	for from, to := range parallel.Spans(t, len(entries)) {
+		kernel.InRange(entries[from:to], 1, math.MaxUint32, m.bits[from/64:])
 	}
-	m.gapless = m.bits.Count() == size
+	m.gapless = m.bits.Count() == len(entries)
 	return m
 }
 
@@ -59,17 +51,30 @@ func (m *members) mark(v *expr.Vec, found *expr.Mask) {
 	case m.gapless:
 		kernel.InRange(v.Ints(), m.low, m.high, found[:])
 	default:
-		keys, bits, low, outside := v.Ints(), m.bits, m.low, uint64(m.high-m.low)+1
-		for from := 0; from < len(keys); from += 64 {
-			var word uint64
-			for i, key := range keys[from:min(from+64, len(keys))] {
-				place := min(uint64(key-low), outside)
-				word |= bits[place/64] >> (place % 64) & 1 << (i % 64)
-			}
-			found[from/64] = word
+		switch column, codes := v.Codes(); {
+		case column == nil || column.Coding() != shard.Offset:
+			markKeys(m, v.Ints(), 0, found)
+		default:
+			markKeys(m, codes.U8, column.Base(), found)
+			markKeys(m, codes.U16, column.Base(), found)
+			markKeys(m, codes.U32, column.Base(), found)
 		}
 	}
 	found.Without(found, v.Nils)
+}
+
+// markKeys sets the places where base plus the key is a member.
+func markKeys[K shard.Lane | int64](m *members, keys []K, base int64, found *expr.Mask) {
+	bits, shift, outside := m.bits, uint64(base-m.low), uint64(m.high-m.low)+1
+	for from := 0; from < len(keys); from += 64 {
+		var word uint64
+		block := keys[from:min(from+64, len(keys))]
+		for i := len(block) - 1; i >= 0; i-- {
+			place := min(uint64(block[i])+shift, outside)
+			word += word + bits[place/64]>>(place%64)&1
+		}
+		found[from/64] = word
+	}
 }
 
 // contains returns the column that is wanted where some row has the given keys, and the opposite elsewhere.
@@ -78,12 +83,17 @@ func (x *index) contains(t *lisp.Thread, keys []*relation.Column, wanted bool) *
 		x.members = newMembers(t, x)
 	}
 	c := x.rows.Run.Derive(keys, func(*relation.Reader) relation.Kernel {
-		find := x.finder(keys)
+		find, byCodes := x.finder(keys), new(finder)
+		if len(keys) == 1 {
+			byCodes.table = x.keys[0]
+		}
 		return func(r *relation.Reader, out *expr.Vec) *expr.Vec {
 			var found expr.Mask
-			if m := x.members; m.typ != 0 && m.typ == r.Read(keys[0]).Type {
+			switch m := x.members; {
+			case m.typ != 0 && m.typ == r.Read(keys[0]).Type:
 				m.mark(r.Read(keys[0]), &found)
-			} else {
+			case len(keys) == 1 && byCodes.mark(r.Read(keys[0]), &found):
+			default:
 				numbers := out.NewInts(shard.Int, r.Batch.Len(), 0, 0)
 				find(r, numbers)
 				kernel.InRange(numbers, 0, math.MaxInt64, found[:])

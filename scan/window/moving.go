@@ -89,6 +89,12 @@ func (s *slide) boxed(d fold, a *relation.Array) *relation.Array {
 }
 
 func (s *slide) divide(_ *lisp.Thread, sums []float64, from int, firsts []int32) {
+	if s.present.nils == nil {
+		for i, first := range firsts[:len(sums)] {
+			sums[i] /= float64(from + i + 1 - int(first))
+		}
+		return
+	}
 	for i, first := range firsts[:len(sums)] {
 		sums[i] /= float64(s.present.between(int(first), from+i+1))
 	}

@@ -2,11 +2,11 @@ package window
 
 import (
 	"cmp"
-	"sort"
 
 	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/scan/order"
+	"github.com/memlisp/memlisp/scan/parallel"
 	"github.com/memlisp/memlisp/scan/relation"
-	"github.com/memlisp/memlisp/scan/reshape"
 	"github.com/memlisp/memlisp/scan/tabulate"
 	"github.com/memlisp/memlisp/shard"
 )
@@ -28,40 +28,51 @@ func tile(f frame, call tabulate.Call) *relation.Column {
 // ranked returns the column of what grade, which gives no more than most, makes of how
 // many of its group's values come before each and how many there are. Nil stays nil.
 func (f frame) ranked(x *relation.Column, descending bool, most int, grade func(below, of int) int) *relation.Column {
-	keys, directions := []*relation.Column{f.groups.Column, x}, []bool{false, descending}
-	if f.groups.Count == 1 {
-		keys, directions = keys[1:], directions[1:]
-	}
-	sorted := reshape.Sort(f.t, f.rows, keys, directions)
-	rowIn := func(place int) int {
-		if sorted == nil {
-			return place
-		}
-		return int(sorted[place])
-	}
-	a, grades, starts := f.rows.Values(f.t, x), f.noRows(f.len()), f.layout().Starts
-	f.pool().EachSpan(f.t, len(grades), func(_ *lisp.Thread, from, to int) {
-		for from < to {
-			g := sort.Search(len(starts), func(g int) bool { return int(starts[g]) > from }) - 1
-			start, end := int(starts[g]), int(starts[g+1])
-			values := end - start
-			if a.Nils != nil {
-				values = sort.Search(values, func(i int) bool { return a.Nils.Has(rowIn(start + i)) })
-			}
-			first := start + sort.Search(from-start, func(i int) bool { return tie(a, rowIn(start+i), rowIn(from)) })
-			for place := from; place < min(start+values, to); place++ {
-				if !tie(a, rowIn(first), rowIn(place)) {
-					first = place
+	run, a, grades := f.rows.Run, f.layOut(x), allocate[int64](f, f.len(), 8)
+	f.layout().EachGroup(f.t, f.pool(), func(t *lisp.Thread, _, from, to int) {
+		values, present := section(a, from, to)
+		values.Descending = descending
+		run.Hold(t, 20*(to-from))
+		defer run.Release(t, 20*(to-from))
+		sorted, out := order.Sort(t, f.pool(), []order.Column{values}), grades[from:to]
+		below, before := 0, 0
+		for first, end := range parallel.Spans(t, present) {
+			for place := first; place < end; place++ {
+				i := place
+				if sorted != nil {
+					i = int(sorted[place])
 				}
-				grades[rowIn(place)] = int32(grade(first-start, values))
+				if place > 0 && !tie(&values, before, i) {
+					below = place
+				}
+				out[i], before = int64(grade(below, present)), i
 			}
-			from = end
 		}
 	})
-	return f.rows.SpreadNumbers(f.t, grades, most+1)
+	return f.byPlace(&relation.Array{Vector: shard.Vector{Type: shard.Int, Ints: grades, Nils: a.Nils}, Max: int64(most)})
 }
 
-func tie(a *relation.Array, i, j int) bool {
+// section returns some places of a, and how many of them are not nil.
+func section(a *relation.Array, from, to int) (values order.Column, present int) {
+	switch values.Type = a.Type; a.Type {
+	case shard.Any:
+		values.Boxed = a.Boxed[from:to]
+	case shard.String:
+		values.Strings = a.Strings[from:to]
+	case shard.Float:
+		values.Floats = a.Floats[from:to]
+	default:
+		values.Ints = a.Ints[from:to]
+	}
+	for i := from; a.Nils != nil && i < to; i++ {
+		if a.Nils.Has(i) {
+			values.Nils.Set(i - from)
+		}
+	}
+	return values, to - from - values.Nils.Count()
+}
+
+func tie(a *order.Column, i, j int) bool {
 	switch a.Type {
 	case shard.Any:
 		return lisp.SortCompare(a.Boxed[i], a.Boxed[j]) == 0
