@@ -19,8 +19,10 @@ func TestBackupIsDurableOrRefused(t *testing.T) {
 	script.playAll(t, s.db)
 	settle(s)
 	var crashes []*crashfs.FS
-	fs.Hook = func(string, string) error {
-		crashes = append(crashes, fs.Killed())
+	fs.Hook = func(op, _ string) error {
+		if changesDisk(op) { // reads run in parallel
+			crashes = append(crashes, fs.Killed())
+		}
 		return nil
 	}
 	target, err := newDirectory(fs, filepath.FromSlash("/backups/first"))
