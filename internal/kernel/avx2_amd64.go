@@ -14,6 +14,9 @@ func sum8(codes *uint8, blocks int) uint64
 func widen8(codes *uint8, blocks int, base int64, out *int64)
 
 //go:noescape
+func rebase8(codes *uint8, blocks int, by uint64, out *uint32)
+
+//go:noescape
 func unscale8(codes *uint8, blocks int, base float64, power float64, inverse float64, out *float64)
 
 //go:noescape
@@ -26,6 +29,9 @@ func sum16(codes *uint16, blocks int) uint64
 func widen16(codes *uint16, blocks int, base int64, out *int64)
 
 //go:noescape
+func rebase16(codes *uint16, blocks int, by uint64, out *uint32)
+
+//go:noescape
 func unscale16(codes *uint16, blocks int, base float64, power float64, inverse float64, out *float64)
 
 //go:noescape
@@ -36,6 +42,9 @@ func sum32(codes *uint32, blocks int) uint64
 
 //go:noescape
 func widen32(codes *uint32, blocks int, base int64, out *int64)
+
+//go:noescape
+func rebase32(codes *uint32, blocks int, by uint64, out *uint32)
 
 //go:noescape
 func unscale32(codes *uint32, blocks int, base float64, power float64, inverse float64, out *float64)

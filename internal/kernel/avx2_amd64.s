@@ -134,6 +134,49 @@ block:
 	VZEROUPPER
 	RET
 
+// func rebase8(codes *uint8, blocks int, by uint64, out *uint32)
+// Requires: AVX, AVX2, MMX+
+TEXT ·rebase8(SB), NOSPLIT, $0-32
+	MOVQ         codes+0(FP), AX
+	MOVQ         by+16(FP), CX
+	VMOVQ        CX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         out+24(FP), CX
+	MOVQ         blocks+8(FP), DX
+
+block:
+	PREFETCHT0 4096(AX)
+	VPMOVZXBD  (AX), Y1
+	VPADDD     Y0, Y1, Y1
+	VMOVDQU    Y1, (CX)
+	VPMOVZXBD  8(AX), Y1
+	VPADDD     Y0, Y1, Y1
+	VMOVDQU    Y1, 32(CX)
+	VPMOVZXBD  16(AX), Y1
+	VPADDD     Y0, Y1, Y1
+	VMOVDQU    Y1, 64(CX)
+	VPMOVZXBD  24(AX), Y1
+	VPADDD     Y0, Y1, Y1
+	VMOVDQU    Y1, 96(CX)
+	VPMOVZXBD  32(AX), Y1
+	VPADDD     Y0, Y1, Y1
+	VMOVDQU    Y1, 128(CX)
+	VPMOVZXBD  40(AX), Y1
+	VPADDD     Y0, Y1, Y1
+	VMOVDQU    Y1, 160(CX)
+	VPMOVZXBD  48(AX), Y1
+	VPADDD     Y0, Y1, Y1
+	VMOVDQU    Y1, 192(CX)
+	VPMOVZXBD  56(AX), Y1
+	VPADDD     Y0, Y1, Y1
+	VMOVDQU    Y1, 224(CX)
+	ADDQ       $0x00000040, AX
+	ADDQ       $0x00000100, CX
+	DECQ       DX
+	JNZ        block
+	VZEROUPPER
+	RET
+
 // func unscale8(codes *uint8, blocks int, base float64, power float64, inverse float64, out *float64)
 // Requires: AVX, AVX2, FMA3, MMX+, SSE2
 TEXT ·unscale8(SB), NOSPLIT, $0-48
@@ -455,6 +498,50 @@ block:
 	VMOVDQU    Y1, 480(CX)
 	ADDQ       $0x00000080, AX
 	ADDQ       $0x00000200, CX
+	DECQ       DX
+	JNZ        block
+	VZEROUPPER
+	RET
+
+// func rebase16(codes *uint16, blocks int, by uint64, out *uint32)
+// Requires: AVX, AVX2, MMX+
+TEXT ·rebase16(SB), NOSPLIT, $0-32
+	MOVQ         codes+0(FP), AX
+	MOVQ         by+16(FP), CX
+	VMOVQ        CX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         out+24(FP), CX
+	MOVQ         blocks+8(FP), DX
+
+block:
+	PREFETCHT0 4096(AX)
+	PREFETCHT0 4160(AX)
+	VPMOVZXWD  (AX), Y1
+	VPADDD     Y0, Y1, Y1
+	VMOVDQU    Y1, (CX)
+	VPMOVZXWD  16(AX), Y1
+	VPADDD     Y0, Y1, Y1
+	VMOVDQU    Y1, 32(CX)
+	VPMOVZXWD  32(AX), Y1
+	VPADDD     Y0, Y1, Y1
+	VMOVDQU    Y1, 64(CX)
+	VPMOVZXWD  48(AX), Y1
+	VPADDD     Y0, Y1, Y1
+	VMOVDQU    Y1, 96(CX)
+	VPMOVZXWD  64(AX), Y1
+	VPADDD     Y0, Y1, Y1
+	VMOVDQU    Y1, 128(CX)
+	VPMOVZXWD  80(AX), Y1
+	VPADDD     Y0, Y1, Y1
+	VMOVDQU    Y1, 160(CX)
+	VPMOVZXWD  96(AX), Y1
+	VPADDD     Y0, Y1, Y1
+	VMOVDQU    Y1, 192(CX)
+	VPMOVZXWD  112(AX), Y1
+	VPADDD     Y0, Y1, Y1
+	VMOVDQU    Y1, 224(CX)
+	ADDQ       $0x00000080, AX
+	ADDQ       $0x00000100, CX
 	DECQ       DX
 	JNZ        block
 	VZEROUPPER
@@ -818,6 +905,52 @@ block:
 	VMOVDQU    Y1, 480(CX)
 	ADDQ       $0x00000100, AX
 	ADDQ       $0x00000200, CX
+	DECQ       DX
+	JNZ        block
+	VZEROUPPER
+	RET
+
+// func rebase32(codes *uint32, blocks int, by uint64, out *uint32)
+// Requires: AVX, AVX2, MMX+
+TEXT ·rebase32(SB), NOSPLIT, $0-32
+	MOVQ         codes+0(FP), AX
+	MOVQ         by+16(FP), CX
+	VMOVQ        CX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         out+24(FP), CX
+	MOVQ         blocks+8(FP), DX
+
+block:
+	PREFETCHT0 4096(AX)
+	PREFETCHT0 4160(AX)
+	PREFETCHT0 4224(AX)
+	PREFETCHT0 4288(AX)
+	VMOVDQU    (AX), Y1
+	VPADDD     Y0, Y1, Y1
+	VMOVDQU    Y1, (CX)
+	VMOVDQU    32(AX), Y1
+	VPADDD     Y0, Y1, Y1
+	VMOVDQU    Y1, 32(CX)
+	VMOVDQU    64(AX), Y1
+	VPADDD     Y0, Y1, Y1
+	VMOVDQU    Y1, 64(CX)
+	VMOVDQU    96(AX), Y1
+	VPADDD     Y0, Y1, Y1
+	VMOVDQU    Y1, 96(CX)
+	VMOVDQU    128(AX), Y1
+	VPADDD     Y0, Y1, Y1
+	VMOVDQU    Y1, 128(CX)
+	VMOVDQU    160(AX), Y1
+	VPADDD     Y0, Y1, Y1
+	VMOVDQU    Y1, 160(CX)
+	VMOVDQU    192(AX), Y1
+	VPADDD     Y0, Y1, Y1
+	VMOVDQU    Y1, 192(CX)
+	VMOVDQU    224(AX), Y1
+	VPADDD     Y0, Y1, Y1
+	VMOVDQU    Y1, 224(CX)
+	ADDQ       $0x00000100, AX
+	ADDQ       $0x00000100, CX
 	DECQ       DX
 	JNZ        block
 	VZEROUPPER

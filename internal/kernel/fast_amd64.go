@@ -104,6 +104,22 @@ func fastWiden[L Lane](codes []L, base int64, out []int64) int {
 	return n * block
 }
 
+func fastRebase[L Lane](codes []L, by uint32, out []uint32) int {
+	n := wholeBlocks(len(codes))
+	if n == 0 {
+		return 0
+	}
+	switch p := any(&codes[0]).(type) {
+	case *uint8:
+		rebase8(p, n, uint64(by), &out[0])
+	case *uint16:
+		rebase16(p, n, uint64(by), &out[0])
+	case *uint32:
+		rebase32(p, n, uint64(by), &out[0])
+	}
+	return n * block
+}
+
 func fastUnscale[L Lane](codes []L, base int64, power float64, out []float64) int {
 	n := wholeBlocks(len(codes))
 	if n == 0 {

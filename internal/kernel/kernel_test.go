@@ -60,8 +60,13 @@ func checkCodes[L Lane](t *testing.T) {
 
 		base, power := r.Int64N(1<<r.IntN(53))*int64(1-2*r.IntN(2)), math.Pow10(r.IntN(16))
 		ints, floats := Widen(codes, base, make([]int64, n)), Unscale(codes, base, power, make([]float64, n))
+		rebased := make([]uint32, n)
+		Rebase(codes, uint32(base), rebased)
 		var sum uint64
 		for i, code := range codes {
+			if want := uint32(base) + uint32(code); rebased[i] != want {
+				t.Fatalf("%d is rebased to %d, want %d", code, rebased[i], want)
+			}
 			sum += uint64(code)
 			v := base + int64(code)
 			if ints[i] != v || math.Float64bits(floats[i]) != math.Float64bits(float64(v)/power) {

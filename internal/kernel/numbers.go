@@ -39,6 +39,14 @@ func Widen[L Lane](codes []L, base int64, out []int64) []int64 {
 	return out
 }
 
+// Rebase sets out[i] to by+codes[i], wrapping around.
+func Rebase[L Lane](codes []L, by uint32, out []uint32) {
+	out = out[:len(codes)]
+	for i := fastRebase(codes, by, out); i < len(codes); i++ {
+		out[i] = by + uint32(codes[i])
+	}
+}
+
 // Unscale sets out[i] to float64(base+codes[i])/power, and returns that part of
 // out. The integers lie within ±2^53, and power is 10^k for k from 0 to 15.
 func Unscale[L Lane](codes []L, base int64, power float64, out []float64) []float64 {

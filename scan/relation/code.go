@@ -122,15 +122,17 @@ func rangeCode(c *Column, low, high int64, nils bool, power float64) *Code {
 		switch {
 		case column != nil && (column.Coding() == shard.Offset || column.Coding() == shard.Decimal && column.Power() == power):
 			by := uint32(column.Base() - low)
-			shift(lanes.U8, by, out)
-			shift(lanes.U16, by, out)
-			shift(lanes.U32, by, out)
+			kernel.Rebase(lanes.U8, by, out)
+			kernel.Rebase(lanes.U16, by, out)
+			kernel.Rebase(lanes.U32, by, out)
 		case v.Type == shard.Float:
 			for i, x := range v.Floats() {
 				out[i] = uint32(int64(math.Round(x*power)) - low)
 			}
 		default:
-			shift(v.Ints(), uint32(-low), out)
+			for i, x := range v.Ints() {
+				out[i] = uint32(x - low)
+			}
 		}
 		Fill(out, v.Nils, ofNil)
 	}
@@ -143,16 +145,6 @@ func rangeCode(c *Column, low, high int64, nils bool, power float64) *Code {
 		}
 	}
 	return code
-}
-
-func shift[T shard.Lane | int64](values []T, by uint32, out []uint32) {
-	for len(values) >= 4 && len(out) >= 4 {
-		out[0], out[1], out[2], out[3] = uint32(values[0])+by, uint32(values[1])+by, uint32(values[2])+by, uint32(values[3])+by
-		values, out = values[4:], out[4:]
-	}
-	for i, x := range values {
-		out[i] = uint32(x) + by
-	}
 }
 
 // Fill sets the given places of out, as far as it reaches.

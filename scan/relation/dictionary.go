@@ -3,6 +3,7 @@ package relation
 import (
 	"slices"
 
+	"github.com/memlisp/memlisp/internal/kernel"
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/scan/expr"
 	"github.com/memlisp/memlisp/shard"
@@ -101,9 +102,18 @@ func (k *translator) translate(v *expr.Vec, out []uint32) {
 			}
 		}
 		k.column = column
-		LookUp(lanes.U8, k.table, out)
-		LookUp(lanes.U16, k.table, out)
-		LookUp(lanes.U32, k.table, out)
+		translate(lanes.U8, k.table, out)
+		translate(lanes.U16, k.table, out)
+		translate(lanes.U32, k.table, out)
 	}
 	Fill(out, v.Nils, uint32(len(k.strings)-1))
+}
+
+// translate is LookUp in a table that strictly ascends, and so often just counts up.
+func translate[L shard.Lane](codes []L, table, out []uint32) {
+	if last := len(table) - 1; int(table[last]-table[0]) == last {
+		kernel.Rebase(codes, table[0], out)
+	} else {
+		LookUp(codes, table, out)
+	}
 }

@@ -25,6 +25,7 @@ func main() {
 		codesInRange(l)
 		sumCodes(l)
 		widen(l)
+		rebase(l)
 		unscale(l)
 	}
 	intsInRange()
@@ -44,14 +45,14 @@ type instruction = func(...operand.Op)
 
 // A lane holds the instructions for codes of one width.
 type lane struct {
-	bytes                              int
-	broadcast, sub, least, same, widen instruction
+	bytes                                    int
+	broadcast, sub, least, same, widen, to32 instruction
 }
 
 var lanes = []lane{
-	{1, asm.VPBROADCASTB, asm.VPSUBB, asm.VPMINUB, asm.VPCMPEQB, asm.VPMOVZXBQ},
-	{2, asm.VPBROADCASTW, asm.VPSUBW, asm.VPMINUW, asm.VPCMPEQW, asm.VPMOVZXWQ},
-	{4, asm.VPBROADCASTD, asm.VPSUBD, asm.VPMINUD, asm.VPCMPEQD, asm.VPMOVZXDQ},
+	{1, asm.VPBROADCASTB, asm.VPSUBB, asm.VPMINUB, asm.VPCMPEQB, asm.VPMOVZXBQ, asm.VPMOVZXBD},
+	{2, asm.VPBROADCASTW, asm.VPSUBW, asm.VPMINUW, asm.VPCMPEQW, asm.VPMOVZXWQ, asm.VPMOVZXWD},
+	{4, asm.VPBROADCASTD, asm.VPSUBD, asm.VPMINUD, asm.VPCMPEQD, asm.VPMOVZXDQ, func(ops ...operand.Op) { asm.VMOVDQU(ops[0], ops[1]) }},
 }
 
 // begin starts the function for this width, whose first parameter is the codes.

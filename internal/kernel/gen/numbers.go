@@ -71,6 +71,20 @@ func widen(l lane) {
 	}, codes)
 }
 
+func rebase(l lane) {
+	codes := l.begin("rebase", "blocks int, by uint64, out *uint32)")
+	by, out := spread(asm.VPBROADCASTD, load("by")), open("out", block*4)
+	eachBlock(func() {
+		for i := range block / 8 {
+			v := asm.YMM()
+			l.to32(codes.at(8*i*l.bytes), v)
+			asm.VPADDD(by, v, v)
+			asm.VMOVDQU(v, out.at(i*vector))
+		}
+	}, codes, out)
+	end()
+}
+
 // unscale divides without the slow instruction: it multiplies by the inverse, and
 // corrects that once by the exact remainder. The error left is near 2^-52 of the
 // last place, and a quotient by 10^15 or less is never that near half of it.
