@@ -44,7 +44,7 @@ var queryBuiltins = []lisp.Builtin{
 		Doc: "Returns the rows of a query or a table, each as a list of its values.",
 		Fn1: func(t *lisp.Thread, source lisp.Value) (rows lisp.Value) {
 			SessionOf(t).Consume(t, source, allColumns, func(result *relation.Result) { rows = result.Lists(t) })
-			return counted(t, rows)
+			return rows
 		},
 	},
 	{
@@ -92,15 +92,6 @@ func IsQuery(v lisp.Value) bool {
 
 func asQuery(v lisp.Value) *queryValue { return lisp.AsObject[*queryValue](v, "a query") }
 
-// counted returns a list that a run has held until now, and makes it the script's own.
-func counted(t *lisp.Thread, list lisp.Value) lisp.Value {
-	if list.IsPair() {
-		width, _ := list.Car().ListLength()
-		t.AllocN(list.AsListLength(), (width+1)*lisp.PairSize)
-	}
-	return list
-}
-
 func column(t *lisp.Thread, source, name lisp.Value) (values lisp.Value) {
 	s, wanted := SessionOf(t), name.AsName()
 	s.Consume(t, source, lisp.List(name), func(result *relation.Result) {
@@ -112,7 +103,7 @@ func column(t *lisp.Thread, source, name lisp.Value) (values lisp.Value) {
 		}
 		values = result.Rows.List(t, result.Columns[i])
 	})
-	return counted(t, values)
+	return values
 }
 
 func describeSource(source lisp.Value) string {

@@ -42,6 +42,8 @@ type register struct {
 	masks    [2]Mask
 	serial   int // the batch that a column has loaded
 
+	matcherRoom *matcher
+
 	run      int // the run for which the fields below hold
 	computed bool
 	distinct *distinctCache

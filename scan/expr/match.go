@@ -35,7 +35,10 @@ func (m *Machine) evalTest(n *Node, r *register, live *Mask) bool {
 	v := m.Eval(n.test.operand, live)
 	constant := m.constant(n.test.constant)
 	if r.matcher == nil || r.matcher.typ != v.Type {
-		r.matcher = &matcher{typ: v.Type}
+		if r.matcherRoom == nil {
+			r.matcherRoom = new(matcher)
+		}
+		r.matcher, *r.matcherRoom = r.matcherRoom, matcher{typ: v.Type}
 		r.matcher.condition, r.matcher.nilPasses, r.matcher.ok = n.test.condition(m.thread, v.Type, constant)
 	}
 	if !r.matcher.ok {

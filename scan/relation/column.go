@@ -19,6 +19,7 @@ type Column struct {
 	open   func(r *Reader) Kernel
 	cost   int  // for a row, with that of its inputs, in simple kernels
 	late   bool // it or one of its inputs is lazy
+	kept   []keptValues
 	sole   *Column
 	serial bool // it or one of its inputs must stay on one goroutine
 
@@ -43,7 +44,8 @@ const costly = 30
 // Derive returns a column that a kernel computes from inputs, which it gets with
 // Reader.Read. Open is called once for each reader, so the kernel may keep state.
 func (run *Run) Derive(inputs []*Column, open func(r *Reader) Kernel) *Column {
-	c := &Column{note: run.Note, inputs: inputs, open: open, cost: 1}
+	c := run.columns.next()
+	c.note, c.inputs, c.open, c.cost = run.Note, inputs, open, 1
 	for _, in := range inputs {
 		c.cost, c.late, c.serial = max(c.cost, in.cost), c.late || in.late, c.serial || in.serial
 	}
@@ -55,9 +57,13 @@ func stateless(k Kernel) func(*Reader) Kernel { return func(*Reader) Kernel { re
 
 // Stored returns a column of the table that the rows come from.
 func (run *Run) Stored(table *shard.Table, index int) *Column {
-	c := run.Derive(nil, stateless(func(r *Reader, out *expr.Vec) *expr.Vec { return out.Load(r.Thread, &r.Batch, index) }))
+	c := run.Derive(nil, openStored)
 	c.sole, c.stored, c.index, c.Type = c, true, index, table.Columns()[index].Type
 	return c
+}
+
+func openStored(*Reader) Kernel {
+	return func(r *Reader, out *expr.Vec) *expr.Vec { return out.Load(r.Thread, &r.Batch, r.reading.index) }
 }
 
 // Stored returns the column's place in the shards, if it lies there.
@@ -78,7 +84,9 @@ func (run *Run) Constant(x lisp.Value) *Column {
 // it, resolve is called on the run's goroutine, and returns a column that holds for the
 // rows asked for. It should keep what another call could use.
 func (run *Run) Lazy(resolve func(t *lisp.Thread, asked *Relation) *Column) *Column {
-	return &Column{note: run.Note, resolve: resolve, cost: 1, late: true}
+	c := run.Derive(nil, nil)
+	c.resolve, c.late = resolve, true
+	return c
 }
 
 // Resolve returns what a lazy column becomes for r's rows, and any other column itself.

@@ -52,7 +52,7 @@ func (route *Route) Fetch(column *Column) *Column {
 		if column.stored {
 			wanted *= 8 // decoding all costs less than finding that many
 		}
-		if wanted < source.Len(t) && source.arrays[column] == nil && column.over != source {
+		if wanted < source.Len(t) && source.array(column) == nil && column.over != source {
 			route.narrow(t, asked)
 			source, at = route.reached, route.within
 		}

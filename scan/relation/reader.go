@@ -122,7 +122,8 @@ type Walk struct {
 
 // Walk prepares a pass over r that reads the given columns. It skips nils among them.
 func (r *Relation) Walk(t *lisp.Thread, columns ...*Column) *Walk {
-	w := &Walk{Parts: r.Parts(t), rows: r, cost: 1, report: &r.Run.work, stage: &r.Run.work.Map}
+	w := r.Run.walks.next()
+	*w = Walk{Parts: r.Parts(t), rows: r, cost: 1, report: &r.Run.work, stage: &r.Run.work.Map}
 	for _, c := range columns {
 		if c != nil && r.rows > 0 {
 			w.prepare(t, c)
@@ -161,7 +162,14 @@ func (w *Walk) Tasks(t *lisp.Thread, tasks int, do func(r *Reader, task int)) {
 	if tasks == 0 {
 		return
 	}
-	w.stage.Workers = max(w.stage.Workers, workers)
+	if w.stage.Workers = max(w.stage.Workers, workers); workers == 1 {
+		w.With(t, func(r *Reader) {
+			for task := range tasks {
+				do(r, task)
+			}
+		})
+		return
+	}
 	parallel.Run(t, workers, tasks, func(t *lisp.Thread, q *parallel.Queue) {
 		w.With(t, func(r *Reader) {
 			for task := range q.All {

@@ -23,12 +23,12 @@ type Relation struct {
 	parent     *Relation
 	conditions []*Column
 
-	known bool
-	parts []Part
-	rows  int
+	known   bool
+	parts   []Part
+	onePart [1]Part // room for them
+	rows    int
 
-	arrays map[*Column]*Array
-	kept   map[any]any
+	kept map[any]any
 }
 
 // A Part is the rows of a relation that lie in one shard. It is not empty.
@@ -40,9 +40,16 @@ type Part struct {
 
 // Table returns the rows of a table.
 func (run *Run) Table(table *shard.Table) *Relation {
-	report := &scan.Report{Table: table}
-	run.reports = append(run.reports, report)
-	return &Relation{Run: run, table: table, report: report}
+	r := run.relation(nil)
+	r.table, r.report = table, run.tables.next()
+	r.report.Table, run.reports = table, append(run.reports, r.report)
+	return r
+}
+
+func (run *Run) relation(parent *Relation) *Relation {
+	r := run.relations.next()
+	r.Run, r.parent = run, parent
+	return r
 }
 
 // Rows returns n new rows, for which no column holds yet.
@@ -52,7 +59,7 @@ func (run *Run) Rows(n int) *Relation {
 	for first := 0; first < n; first += shard.MaxRows {
 		selections = append(selections, scan.Candidates(shard.Candidate{Shard: shard.Blank(int64(first), min(shard.MaxRows, n-first))}))
 	}
-	r := &Relation{Run: run}
+	r := run.relation(nil)
 	r.set(selections)
 	return r
 }
@@ -66,13 +73,15 @@ func CheckRows(n int) {
 
 // of returns some of r's rows.
 func (r *Relation) of(selections []scan.Selection) *Relation {
-	some := &Relation{Run: r.Run, parent: r}
+	some := r.Run.relation(r)
 	some.set(selections)
 	return some
 }
 
 func (r *Relation) set(selections []scan.Selection) {
-	r.known, r.parts = true, make([]Part, 0, len(selections))
+	if r.known, r.parts = true, r.onePart[:0]; len(selections) > 1 {
+		r.parts = make([]Part, 0, len(selections))
+	}
 	for _, s := range selections {
 		if s.Count > 0 {
 			r.parts = append(r.parts, Part{s, r.rows})

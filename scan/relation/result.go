@@ -26,36 +26,45 @@ func (run *Run) Whole(table *shard.Table) Result {
 
 // Lists returns a list that has a list of values for each row.
 func (res *Result) Lists(t *lisp.Thread) lisp.Value {
-	return res.Rows.list(t, res.Columns, len(res.Columns)+1, lisp.List)
+	return res.Rows.list(t, res.Columns, func(in *Reader, items []lisp.Value) {
+		var few [8][]lisp.Value
+		columns := few[:0]
+		for _, c := range res.Columns {
+			columns = append(columns, in.Read(c).Values())
+		}
+		var pairs lisp.PairBatch
+		for place := range items {
+			row := lisp.Empty
+			for i := len(columns) - 1; i >= 0; i-- {
+				row = pairs.Cons(in.Thread, columns[i][place], row)
+			}
+			items[place] = row
+		}
+	})
 }
 
 // List returns the values of a column as a list.
 func (r *Relation) List(t *lisp.Thread, c *Column) lisp.Value {
-	return r.list(t, []*Column{c}, 1, func(row ...lisp.Value) lisp.Value { return row[0] })
+	return r.list(t, []*Column{c}, func(in *Reader, items []lisp.Value) { copy(items, in.Read(c).Values()) })
 }
 
-// list returns the list of what item makes of each row, which takes so many pairs.
-func (r *Relation) list(t *lisp.Thread, columns []*Column, pairs int, item func(row ...lisp.Value) lisp.Value) lisp.Value {
-	r.Run.Hold(t, r.Len(t)*(pairs*lisp.PairSize+lisp.ValueSize))
-	items := make([]lisp.Value, r.Len(t))
+// list returns the list of the items that fill makes of each batch of some columns.
+func (r *Relation) list(t *lisp.Thread, columns []*Column, fill func(in *Reader, items []lisp.Value)) lisp.Value {
+	// What is too large is refused here. The pairs are counted again as they are made.
+	bytes := r.Len(t) * len(columns) * lisp.PairSize
+	r.Run.Hold(t, bytes+r.rows*lisp.ValueSize)
+	r.Run.Release(t, bytes)
+	items := make([]lisp.Value, r.rows)
 	r.Walk(t, columns...).Each(t, func(in *Reader) {
-		values, row := make([][]lisp.Value, len(columns)), make([]lisp.Value, len(columns))
-		for i, c := range columns {
-			v := in.Read(c)
-			values[i] = v.Values()
-			r.Run.Hold(in.Thread, weigh(v))
-		}
-		for place := range in.Batch.Len() {
-			for i := range row {
-				row[i] = values[i][place]
-			}
-			items[in.First+place] = item(row...)
+		fill(in, items[in.First:][:in.Batch.Len()])
+		for _, c := range columns {
+			r.Run.Hold(in.Thread, weigh(in.Read(c)))
 		}
 	})
+	var pairs lisp.PairBatch
 	list := lisp.Empty
-	for to := len(items); to > 0; to -= shard.MaxRows {
-		t.Poll()
-		list = lisp.ListOnto(items[max(to-shard.MaxRows, 0):to], list)
+	for _, item := range slices.Backward(items) {
+		list = pairs.Cons(t, item, list)
 	}
 	return list
 }
@@ -101,7 +110,7 @@ func (res *Result) typed(t *lisp.Thread, exact bool) ([]shard.ColumnDef, []*Colu
 	defs := make([]shard.ColumnDef, len(columns))
 	for i, c := range columns {
 		typ := c.Type
-		if a := r.arrays[c]; a != nil {
+		if a := r.array(c); a != nil {
 			columns[i], typ = r.Spread(a), a.narrowestType(t, typ)
 			if exact && typ == shard.Float && slices.ContainsFunc(a.Boxed, lisp.Value.IsExact) {
 				typ = shard.Any

@@ -23,18 +23,47 @@ type Run struct {
 
 	mu    sync.Mutex
 	noted map[*lisp.Error]bool
+
+	columns   slab[Column]
+	relations slab[Relation]
+	walks     slab[Walk]
+	searches  slab[search]
+	tables    slab[scan.Report]
+}
+
+var runs = sync.Pool{New: func() any { return new(Run) }}
+
+// A slab hands out the first few things of a kind from memory that outlives the run,
+// since allocating them would be much of the work of a small query.
+type slab[T any] struct{ items []T }
+
+func (s *slab[T]) next() *T {
+	const size = 32
+	if s.items == nil {
+		s.items = make([]T, 0, size)
+	}
+	if len(s.items) == size {
+		return new(T)
+	}
+	s.items = s.items[:len(s.items)+1]
+	return &s.items[len(s.items)-1]
+}
+
+func (s *slab[T]) emptied() slab[T] {
+	clear(s.items)
+	return slab[T]{s.items[:0]}
 }
 
 // NewRun starts a run, which must be closed.
 func NewRun(engine *scan.Engine) *Run {
-	run := &Run{Engine: engine}
-	if engine.Observe != nil {
+	run := runs.Get().(*Run)
+	if run.Engine = engine; engine.Observe != nil {
 		run.started = time.Now()
 	}
 	return run
 }
 
-// Close gives the run's memory back, and reports on its scans.
+// Close gives the run's memory back, and reports on its scans. Its relations and columns end with it, but not its arrays.
 func (run *Run) Close(t *lisp.Thread) {
 	t.Release(int(run.held.Swap(0)))
 	if observe := run.Engine.Observe; observe != nil {
@@ -45,6 +74,12 @@ func (run *Run) Close(t *lisp.Thread) {
 			observe(t, report)
 		}
 	}
+	clear(run.reports)
+	*run = Run{
+		reports: run.reports[:0], columns: run.columns.emptied(), relations: run.relations.emptied(),
+		walks: run.walks.emptied(), searches: run.searches.emptied(), tables: run.tables.emptied(),
+	}
+	runs.Put(run)
 }
 
 // Hold counts working memory against the limit, until Release or the end of the run.

@@ -13,10 +13,10 @@ import (
 	"github.com/memlisp/memlisp/shard"
 )
 
-// test returns c as a column that raises an error for anything but booleans and nil.
-func (run *Run) test(c *Column) *Column {
-	return run.Derive([]*Column{c}, stateless(func(r *Reader, _ *expr.Vec) *expr.Vec {
-		v := r.Read(c)
+// openTest serves a column that is its input, but raises an error for anything but booleans and nil.
+func openTest(*Reader) Kernel {
+	return func(r *Reader, _ *expr.Vec) *expr.Vec {
+		v := r.Read(r.reading.inputs[0])
 		if v.Type != shard.Bool && v.Type != 0 {
 			for i := range r.Live.All() {
 				if x := v.At(i); !x.IsBool() && !x.IsNil() {
@@ -25,7 +25,7 @@ func (run *Run) test(c *Column) *Column {
 			}
 		}
 		return v
-	}))
+	}
 }
 
 // sift returns those of some candidates that pass. A lazy condition starts a new pass,

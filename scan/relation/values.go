@@ -9,13 +9,28 @@ func (r *Relation) Values(t *lisp.Thread, c *Column) *Array { return r.ValuesOf(
 // ValuesOf is Values for several columns, in one pass.
 func (r *Relation) ValuesOf(t *lisp.Thread, columns []*Column) []*Array {
 	arrays := r.collect(t, columns)
-	if r.arrays == nil {
-		r.arrays = map[*Column]*Array{}
-	}
 	for i, c := range columns {
-		r.arrays[c] = arrays[i]
+		if r.array(c) == nil {
+			c.kept = append(c.kept, keptValues{r, arrays[i]})
+		}
 	}
 	return arrays
+}
+
+// keptValues are those of a column in all rows of a relation.
+type keptValues struct {
+	rows  *Relation
+	array *Array
+}
+
+// array returns the values of c that Values has kept, or nil.
+func (r *Relation) array(c *Column) *Array {
+	for _, kept := range c.kept {
+		if kept.rows == r {
+			return kept.array
+		}
+	}
+	return nil
 }
 
 // Collect is Values for values that nobody will ask for again.
@@ -25,7 +40,7 @@ func (r *Relation) collect(t *lisp.Thread, columns []*Column) []*Array {
 	arrays, builders := make([]*Array, len(columns)), make([]*Builder, len(columns))
 	var missing []*Column
 	for i, c := range columns {
-		if arrays[i] = r.arrays[c]; arrays[i] == nil && r.Len(t) > 0 && r.Resolve(t, c).over == r {
+		if arrays[i] = r.array(c); arrays[i] == nil && r.Len(t) > 0 && r.Resolve(t, c).over == r {
 			arrays[i] = r.Resolve(t, c).array
 		}
 		if arrays[i] == nil {
@@ -53,7 +68,7 @@ func (r *Relation) collect(t *lisp.Thread, columns []*Column) []*Array {
 // remembered returns c spread from the values that r, or a relation that it is part of, has kept. Or else nil.
 func (r *Relation) remembered(c *Column) *Column {
 	for ; r != nil; r = r.parent {
-		if a := r.arrays[c]; a != nil {
+		if a := r.array(c); a != nil {
 			return r.Spread(a)
 		}
 	}

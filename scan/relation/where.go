@@ -12,10 +12,12 @@ import (
 // where those before it hold. Nothing is evaluated yet.
 func (r *Relation) Where(conditions ...*Column) *Relation {
 	tests := make([]*Column, len(conditions))
-	for i, c := range conditions {
-		tests[i] = r.Run.test(c)
+	for i := range conditions {
+		tests[i] = r.Run.Derive(conditions[i:i+1], openTest)
 	}
-	return &Relation{Run: r.Run, parent: r, conditions: tests}
+	some := r.Run.relation(r)
+	some.conditions = tests
+	return some
 }
 
 // A search is the conditions that have piled up on some rows.
@@ -33,8 +35,8 @@ type search struct {
 // search gathers the conditions that have not been applied. Unless it is to pass over
 // everything, it stops at a lazy one, which may well need all of the rows before it.
 func (r *Relation) search(t *lisp.Thread, everything bool) *search {
-	s := &search{base: r}
-	for !s.base.known && s.base.parent != nil {
+	s := r.Run.searches.next()
+	for s.base = r; !s.base.known && s.base.parent != nil; {
 		conditions := s.base.conditions
 		s.written, s.base = slices.Concat(conditions, s.written), s.base.parent
 		if !everything && slices.ContainsFunc(conditions, func(c *Column) bool { return c.late }) {

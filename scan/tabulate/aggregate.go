@@ -51,7 +51,7 @@ type job struct {
 	reads   []*relation.Column
 	makers  []func() tally
 	merged  []tally
-	known   map[tallyKey]int
+	keys    []tallyKey
 	bytes   int                 // that the tallies of one stretch take
 	width   int                 // the most entries in a tally
 	packed  bool                // a tally needs all places to be live
@@ -68,9 +68,9 @@ type tallyKey struct {
 
 // need asks for a tally of some bytes a group, and returns what gives it once the job has run.
 func need[T tally](j *job, key tallyKey, bytes int, create func() T) func() T {
-	i, known := j.known[key]
-	if !known {
-		i, j.known[key] = len(j.makers), len(j.makers)
+	i := slices.Index(j.keys, key)
+	if i < 0 {
+		i, j.keys = len(j.keys), append(j.keys, key)
 		j.makers, j.reads = append(j.makers, func() tally { return create() }), append(j.reads, key.x, key.y)
 		j.bytes += bytes * j.groups.Count
 	}
@@ -84,7 +84,7 @@ func Aggregate(t *lisp.Thread, rows *relation.Relation, groups *Groups, calls []
 }
 
 func newJob(t *lisp.Thread, rows *relation.Relation, groups *Groups) *job {
-	return &job{t: t, run: rows.Run, rows: rows, groups: groups, width: groups.Count, known: map[tallyKey]int{}}
+	return &job{t: t, run: rows.Run, rows: rows, groups: groups, width: groups.Count}
 }
 
 func (j *job) aggregate(calls []Call, findGroups bool) []*relation.Array {

@@ -103,13 +103,16 @@ type folds struct {
 	x       *relation.Column
 	count   int
 	numeric bool // true counts as 1
-	room    expr.Vec
+	room    *expr.Vec
 }
 
 func (f *folds) add(r *relation.Reader, groups []uint32) {
 	v := r.Read(f.x)
-	if f.numeric {
-		v = AsNumbers(v, r.Live, &f.room)
+	if f.numeric && !v.IsNumber() {
+		if f.room == nil {
+			f.room = new(expr.Vec)
+		}
+		v = AsNumbers(v, r.Live, f.room)
 	}
 	f.Add(r.Thread, group.Batch{Values: v, Live: r.Live, Groups: groups, Count: f.count})
 }
