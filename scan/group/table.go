@@ -71,7 +71,7 @@ func (x *Table) addInts(v *expr.Vec, nils *expr.Mask, out []uint32) {
 
 func addCodes[L shard.Lane](x *Table, codes []L, out []uint32) {
 	for i := 0; i < len(codes); i++ {
-		if i += kernel.LookUp(codes[i:], x.byCode, out[i:]); i < len(codes) {
+		if i += kernel.LookUp(codes[i:], 0, x.byCode, out[i:]); i < len(codes) {
 			out[i] = x.Number(cell.Value(nil, x.dictionary.Value(uint32(codes[i]))))
 			x.byCode[codes[i]] = out[i] + 1
 		}
