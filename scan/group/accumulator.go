@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/scan/cell"
 	"github.com/memlisp/memlisp/scan/expr"
 	"github.com/memlisp/memlisp/shard"
 )
@@ -186,7 +187,7 @@ func (a *Accumulator) addExact(t *lisp.Thread, b Batch, places *expr.Mask) {
 
 func (a *Accumulator) addBoxed(t *lisp.Thread, group int, x lisp.Value) {
 	if !x.IsNumber() && (a.op == Sum || a.op == Product) {
-		if months, _ := x.As(lisp.KindDuration).Duration(); months != 0 || a.op == Product {
+		if c, typed := cell.Of(x); !typed || c.Type != shard.Duration || a.op == Product {
 			panic(lisp.Expected("a number", x))
 		}
 	}

@@ -59,12 +59,7 @@ func (*parser) limit(args []lisp.Value) step {
 // parseCut returns what gives the numbers of the first row to keep and of the first after those.
 func parseCut(args []lisp.Value) func(x *execution) (from, to int) {
 	count, offset := args[0].AsCount(), args[1].AsCount()
-	clamped := func(n lisp.Value) int {
-		if n.IsBig() {
-			return math.MaxInt / 8
-		}
-		return int(min(n.AsInt(), math.MaxInt/8))
-	}
+	clamped := func(n lisp.Value) int { return int(min(n.AsInt(), math.MaxInt/8)) }
 	return func(x *execution) (from, to int) {
 		from = clamped(x.slots[offset])
 		return from, from + clamped(x.slots[count])

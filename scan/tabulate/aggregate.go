@@ -155,32 +155,6 @@ func (j *job) pass() {
 	}
 }
 
-// Table returns a row for each group that has rows, sorted by the keys, or exactly one
-// if there are no keys. Its columns are the keys and then the results of the calls.
-func Table(t *lisp.Thread, rows *relation.Relation, keys []*relation.Column, calls []Call) (*relation.Relation, []*relation.Column) {
-	passes := [][]*relation.Column{keys, nil}
-	for _, call := range calls {
-		if call.Name == "count-distinct" {
-			passes = append(passes, call.Inputs)
-		} else {
-			passes[1] = append(passes[1], call.Inputs...)
-		}
-	}
-	rows.Share(t, passes...)
-	run, groups := rows.Run, By(t, rows, keys)
-	j := newJob(t, rows, groups)
-	arrays := j.aggregate(calls, len(keys) > 0)
-	all := run.Rows(groups.Count)
-	columns := groups.code.keys(all.Numbers(t))
-	for _, a := range arrays {
-		columns = append(columns, all.Spread(a))
-	}
-	if len(keys) == 0 {
-		return all, columns
-	}
-	return all.Marked(t, j.touched()), columns
-}
-
 // present returns the live places of r's batch in which v is not nil. It may use the room.
 func present(r *relation.Reader, v *expr.Vec, room *expr.Mask) *expr.Mask {
 	if v.Nils == nil {

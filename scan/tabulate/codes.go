@@ -48,7 +48,7 @@ func decodable(run *relation.Run, c *relation.Code, key *relation.Column) *code 
 		})
 		values.Type = key.Type
 		return []*relation.Column{values}
-	}}
+	}, false}
 }
 
 // through returns the code of a key that is fetched from a source, given its code there.
@@ -56,7 +56,7 @@ func through(t *lisp.Thread, source *relation.Relation, inner *code, at *relatio
 	return &code{inner.Through(t, source, at), func(numbers *relation.Column) []*relation.Column {
 		all := source.Run.Rows(inner.Size)
 		return []*relation.Column{all.Through(source.Run.Within(numbers, 0, inner.Size)).Fetch(inner.keys(all.Numbers(t))[0])}
-	}}
+	}, inner.blurred}
 }
 
 // codeByInput codes a key that is computed from one column of few values, in the first row that has each.
@@ -73,5 +73,5 @@ func codeByInput(t *lisp.Thread, r *relation.Relation, key, input *relation.Colu
 			number(in, out)
 			relation.LookUp(out, table, out)
 		}
-	}}, inner.keys}
+	}}, inner.keys, inner.blurred}
 }

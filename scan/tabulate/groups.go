@@ -39,6 +39,8 @@ type code struct {
 	*relation.Code
 	// keys returns the keys as columns of rows that have the given numbers.
 	keys func(numbers *relation.Column) []*relation.Column
+	// blurred is set if a number may stand for values that differ, as 2 and 2.0 do.
+	blurred bool
 }
 
 // A keyPath finds the groups that a relation keeps, one key at a time.
@@ -108,15 +110,15 @@ func combine(t *lisp.Thread, r *relation.Relation, codes []*code, size uint64) *
 		}
 		return keys
 	}
-	digits := make([]*relation.Code, len(codes))
+	digits, blurred := make([]*relation.Code, len(codes)), false
 	for i, c := range codes {
-		digits[i] = c.Code
+		digits[i], blurred = c.Code, blurred || c.blurred
 	}
 	if size <= uint64(widest(r.Len(t))) {
-		return &code{relation.Combined(digits...), split}
+		return &code{relation.Combined(digits...), split, blurred}
 	}
 	c := codeByHashing(t, r, r.Run.Digits(digits...))
-	return &code{c.Code, func(numbers *relation.Column) []*relation.Column { return split(c.keys(numbers)[0]) }}
+	return &code{c.Code, func(numbers *relation.Column) []*relation.Column { return split(c.keys(numbers)[0]) }, blurred}
 }
 
 // digit returns the column of numbers / unit % base.

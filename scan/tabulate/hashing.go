@@ -3,6 +3,7 @@ package tabulate
 import (
 	"math"
 	"runtime"
+	"slices"
 
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/scan/expr"
@@ -84,7 +85,10 @@ func codeByHashing(t *lisp.Thread, r *relation.Relation, key *relation.Column) *
 			}
 		}
 	})
-	distinct, ranks := rank(t, run, concatenated(t, run, numberings))
+	all := concatenated(t, run, numberings)
+	blurred := all.Type == shard.Any || slices.ContainsFunc(all.Floats, func(x float64) bool { return x == 0 && math.Signbit(x) }) ||
+		slices.ContainsFunc(numberings, func(n numbering) bool { return n.boxed != nil })
+	distinct, ranks := rank(t, run, all)
 	for _, n := range numberings {
 		run.Release(t, n.held)
 		run.Engine.Pool.EachSpan(t, n.to-n.from, func(_ *lisp.Thread, from, to int) {
@@ -112,7 +116,7 @@ func codeByHashing(t *lisp.Thread, r *relation.Relation, key *relation.Column) *
 			values.Type = key.Type
 		}
 		return []*relation.Column{values}
-	}}
+	}, blurred}
 }
 
 // concatenated returns the values of one numbering after the other.
