@@ -146,6 +146,9 @@ func (m *queryMaker) sel() {
 
 // guardedSel adds a condition that raises unless the one before it has run.
 func (m *queryMaker) guardedSel() {
+	if len(m.columnsOf("int")) == 0 {
+		return
+	}
 	n := terms{queryMaker: m}.expression("int", 0)
 	m.op("(sel (not (equal? %s 0)))", n.Scheme)
 	m.op("(sel (< (quotient 12 %s) 5))", n.Scheme)
