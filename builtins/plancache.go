@@ -134,9 +134,13 @@ func (v *variant) serves(t *lisp.Thread, values []lisp.Value) bool {
 	return true
 }
 
+var keyRooms = sync.Pool{New: func() any { return new(make([]byte, 1024)) }}
+
 func byShape(t *lisp.Thread, datum, maker lisp.Value) lisp.Value {
 	cache := planCaches.Get(t)
-	s := shaper{t: t, key: make([]byte, 0, 512), values: make([]lisp.Value, 0, 4)}
+	room := keyRooms.Get().(*[]byte)
+	defer keyRooms.Put(room)
+	s := shaper{t: t, key: (*room)[:0], values: make([]lisp.Value, 0, 4)}
 	s.walk(datum, 0)
 	t.AllocN(len(s.values), lisp.ValueSize)
 	cache.mu.RLock()

@@ -3,7 +3,7 @@
   (import (memlisp query syntax) (prefix (memlisp query plan) plan:) (only (memlisp query plan) as-source))
   (begin
     (define (query-code source codes forms)
-      (list %call-as-pure plan:build-query (source-code source) (cons list codes) (list (syntax-close 'quote) forms)))
+      (list %call-as-pure plan:build-query source (ops-code codes) (list (syntax-close 'quote) forms)))
 
     ;; (query source op ...)
     ;; Makes a query, which runs when rows, show or the like consume it. The source is a
@@ -38,10 +38,10 @@
     ;; them may refer to top-level variables.
     (define (make-query source ops)
       (unless (list? ops) (error 'make-query "expected a list of ops, got" ops))
-      (plan:build-query (as-source source) (read-ops ops) ops))
+      (plan:build-query source (read-ops ops) ops))
 
     ;; Gives the ops of a query form as a list, reified but not resolved.
-    (define-macro (%ops . ops) (cons list (map op-code ops)))
+    (define-macro (%ops . ops) (ops-code (map op-code ops)))
 
     ;; Returns the ops of a query as a plain list, with its variables replaced by their values.
     (define (query-ops q) (plan:query-ops q))))

@@ -3,18 +3,14 @@ package stdlib_test
 import (
 	"flag"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"regexp"
 	"strings"
-	"sync"
 	"testing"
 
-	"github.com/memlisp/memlisp/builtins"
 	"github.com/memlisp/memlisp/internal/sample"
 	"github.com/memlisp/memlisp/lisp"
-	"github.com/memlisp/memlisp/lisp/library"
 	"github.com/memlisp/memlisp/shard"
 	"github.com/memlisp/memlisp/stdlib"
 )
@@ -23,25 +19,6 @@ var (
 	seeds     = flag.Int("seeds", 40, "how many sets of random tables to query")
 	firstSeed = flag.Int("seed", 0, "the first of them")
 )
-
-var environment = sync.OnceValue(func() *lisp.Environment {
-	return lisp.NewEnvironment(lisp.Definitions{Builtins: append(library.Builtins(), builtins.Builtins()...), Libraries: stdlib.Files})
-})
-
-func newInterp(shardRows int, alwaysBatch bool) *lisp.Interp {
-	s := &builtins.Session{DB: shard.NewDB(shard.Options{ShardRows: shardRows})}
-	s.Scans.AlwaysBatch = alwaysBatch
-	return environment().NewInterp(lisp.Config{Host: s, Stdout: io.Discard, OSFiles: true})
-}
-
-func eval(t testing.TB, in *lisp.Interp, src string) lisp.Value {
-	t.Helper()
-	v, err := in.Eval(t.Context(), "test", src)
-	if err != nil {
-		t.Fatalf("%s: %v", src, err)
-	}
-	return v
-}
 
 // forRandomTables calls f with an interpreter that has the naive evaluator and tables from each seed.
 func forRandomTables(t *testing.T, seeds int, f func(seed int, r *sample.Source, in *lisp.Interp)) {

@@ -5,9 +5,7 @@ import (
 
 	"github.com/memlisp/memlisp/builtins"
 	"github.com/memlisp/memlisp/lisp"
-	"github.com/memlisp/memlisp/lisp/library"
 	"github.com/memlisp/memlisp/shard"
-	"github.com/memlisp/memlisp/stdlib"
 )
 
 const (
@@ -38,8 +36,7 @@ func BenchmarkSmallQuery(b *testing.B) {
 	})
 	b.Run("new process", func(b *testing.B) {
 		for b.Loop() {
-			env := lisp.NewEnvironment(lisp.Definitions{Builtins: append(library.Builtins(), builtins.Builtins()...), Libraries: stdlib.Files})
-			eval(b, env.NewInterp(lisp.Config{Host: &builtins.Session{DB: shard.NewDB(shard.Options{})}}), smallTable+smallQuery)
+			eval(b, newEnvironment().NewInterp(lisp.Config{Host: &builtins.Session{DB: shard.NewDB(shard.Options{})}}), smallTable+smallQuery)
 		}
 	})
 }

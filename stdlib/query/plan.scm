@@ -22,8 +22,9 @@
             (else (error 'query "expected a table, a query or a list of rows, got" x))))
 
     ;; Forms are the ops as they were written.
-    (define (build-query source ops forms)
-      (let* ((base (source-base source))
+    (define (build-query from ops forms)
+      (let* ((source (as-source from))
+             (base (source-base source))
              (shaped (%by-shape (cons* 'resolve base (append (source-ops source) ops))
                                 (lambda (shape) (resolve-ops (cadr shape) (cddr shape) forms)))))
         (resolved-query base (%fill (car shaped) (cdr shaped)))))

@@ -2,7 +2,7 @@
 ;; not run but reified: they become data, with the values of their variables inside.
 ;; An op of the wrong form becomes (%malformed), to be reported with the columns there.
 (define-library (memlisp query syntax)
-  (export op-code clause-code source-code read-ops keyword usage)
+  (export op-code clause-code ops-code read-ops keyword usage)
   (begin
     (define usage
       '((sel . "condition ...") (willbe . "name expression") (amend . "name expression [condition]")
@@ -18,21 +18,35 @@
 
     (define (unquoted? x) (and (pair? x) (eq? (keyword (car x)) 'unquote) (pair? (cdr x))))
 
-    ;; Each of these gives code, or #f for a form that is wrong.
+    ;; Each of these gives code, or #f for a form that is wrong. The code is kept small,
+    ;; since compiling it is much of what a small query costs.
 
-    (define (datum x) (list (syntax-close 'quote) x))
+    (define (datum x) (list 'quote x))
+
+    (define (datum? code) (and (pair? code) (eq? (car code) 'quote)))
 
     (define (build . items) (build* items))
 
-    (define (build* items) (and (every values items) (cons list items)))
+    (define (build* items)
+      (cond ((memq #f items) #f)
+            ((every datum? items) (datum (map cadr items)))
+            (else (cons list (map closed items)))))
+
+    ;; The program may have its own meaning for quote.
+    (define (closed code) (if (datum? code) (cons (syntax-close 'quote) (cdr code)) code))
 
     (define (all code forms) (and (list? forms) (build* (map code forms))))
 
-    (define (expression form) (list (syntax-close '%reify) form))
+    (define (expression form) (list '%reify form))
 
-    (define (value form) (list values (if (unquoted? form) (cadr form) form)))
+    (define (value form)
+      (cond ((unquoted? form) (value (cadr form)))
+            ((or (symbol? form) (pair? form)) form)
+            (else (datum form))))
 
-    (define (source-code form) (list %call-as-pure (syntax-close 'as-source) (value form)))
+    (define (source-code form) (list %call-as-pure (syntax-close 'as-source) (closed (value form))))
+
+    (define (ops-code codes) (closed (build* codes)))
 
     (define (name form)
       (cond ((or (symbol? form) (string? form)) (datum (%column-name form)))

@@ -1,0 +1,25 @@
+;; The answers are DuckDB's.
+(define (rounded digits q) (map (lambda (row) (map (lambda (x) (if (number? x) (round x digits) x)) row)) (rows q)))
+
+(define retail (read-csv (concat data "online_retail_2010-12.csv")))
+(define (summary lines)
+  (query lines
+    (willbe first_line (g_first1 (InvoiceNo) has_product ()))
+    (willbe has_both (and has_product (g_or (InvoiceNo) #t (= StockCode "22423"))))
+    (tabu () (invoices (sum first_line))
+             (both (sum (g_first1 (InvoiceNo) has_both ())))
+             (revenue (sum (if first_line (g_sum (InvoiceNo) product (* Quantity UnitPrice)) nil))))))
+(define marked (query retail (willbe product (= StockCode "85123A"))))
+(test '((230 37 9078.96)) (rounded 2 (summary (query marked (willbe has_product (g_or (InvoiceNo) #t product)) (sel has_product)))))
+(test '((230 37 9078.96)) (rounded 2 (summary (query marked (sel (g_or (InvoiceNo) #t product)) (willbe has_product #t)))))
+(test '((42481 2025 15631 748957.02))
+      (rounded 2 (query retail (tabu () (n (count)) (invoices (count-distinct invoiceno)) (nobody (sum (nil? customerid)))
+                                     (revenue (sum (* quantity unitprice)))))))
+(test '(("United Kingdom" 676742.62) ("Germany" 14562.84) ("France" 9575.36))
+      (rounded 2 (query retail (tabu (country) (revenue (sum (* quantity unitprice)))) (sort (desc revenue)) (limit 3))))
+(test '(("84077" 2880) ("22693" 2400) ("84950" 1824)) (rows (query retail (sort (desc quantity)) (colord stockcode quantity) (limit 3))))
+
+(define weather (read-csv (concat data "nyc_weather.csv")))
+(test '(("EWR" 55.5466) ("JFK" 54.4722) ("LGA" 55.7626)) (rounded 4 (query weather (tabu (origin) (mean (avg temp))))))
+(test '(("EWR" 58.68978 1802) ("JFK" 66.74524 1507) ("LGA" 62.14212 2028))
+      (rounded 5 (query weather (tabu (origin) (gust (max wind_gust)) (n (count wind_gust))))))
