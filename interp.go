@@ -119,6 +119,21 @@ func (in *Interp) Print(ctx context.Context, v Value) error {
 	return in.lisp.Do(ctx, func(t *lisp.Thread) { builtins.PrintResult(t, v) })
 }
 
+// Marshal returns bytes from which Unmarshal makes an exact copy of v, in any
+// process of the same version. It takes what write prints and read takes, tables,
+// queries, which it runs, and records of the types that global variables hold.
+func (in *Interp) Marshal(ctx context.Context, v Value) (data []byte, err error) {
+	err = in.lisp.Do(ctx, func(t *lisp.Thread) { data = builtins.Marshal(t, v) })
+	return data, err
+}
+
+// Unmarshal returns the value that Marshal was given. Its tables are temporary
+// ones, and its records are of the types that have the same names and fields here.
+func (in *Interp) Unmarshal(ctx context.Context, data []byte) (v Value, err error) {
+	err = in.lisp.Do(ctx, func(t *lisp.Thread) { v = builtins.Unmarshal(t, data) })
+	return v, err
+}
+
 // Names returns the standard names and those that have been defined, sorted.
 func (in *Interp) Names() []string {
 	names := in.lisp.Names()

@@ -73,6 +73,9 @@ func WithFS(fsys fs.FS) Option { return configure(func(c *lisp.Config) { c.FS = 
 // can. It takes the place of WithFS.
 func WithOSFiles() Option { return configure(func(c *lisp.Config) { c.OSFiles = true }) }
 
+// WithReadOnlyFiles limits WithOSFiles to reading.
+func WithReadOnlyFiles() Option { return configure(func(c *lisp.Config) { c.ReadOnlyFiles = true }) }
+
 // WithFormat adds a file format that hosts do not link unless they ask for it:
 // the Format function of package persist/parquet returns one.
 func WithFormat(format exchange.Format) Option {

@@ -24,7 +24,7 @@ var storageBuiltins = []lisp.Builtin{
 		Fn1: func(t *lisp.Thread, directory lisp.Value) lisp.Value {
 			s, dir := SessionOf(t), directory.AsString()
 			switch {
-			case !t.Config().OSFiles:
+			case !t.Config().WritesFiles():
 				lisp.CheckFile(lisp.Errorf("the host does not allow changing files, such as %v: %w", directory, fs.ErrPermission))
 			case s.Schemas != nil:
 				lisp.Fail("a backup holds every schema, and this interpreter may see only some")

@@ -35,7 +35,8 @@ func (f *Files) format(name string) exchange.Format {
 
 // FileAccess returns the files and standard streams that t's host has lent.
 func FileAccess(t *lisp.Thread) files.Access {
-	return files.Access{FS: t.Config().FS, OS: t.Config().OSFiles, Stdin: currentPorts{t}, Stdout: currentPorts{t}}
+	c := t.Config()
+	return files.Access{FS: c.FS, OS: c.OSFiles, ReadOnly: c.ReadOnlyFiles, Stdin: currentPorts{t}, Stdout: currentPorts{t}}
 }
 
 // currentPorts makes "-" mean the current ports, so that it keeps its place

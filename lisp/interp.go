@@ -15,6 +15,7 @@ type Config struct {
 	Stdout, Stderr io.Writer
 	FS             fs.FS    // for load, include, import and readers
 	OSFiles        bool     // paths name the operating system's files, for writing too; FS is not used
+	ReadOnlyFiles  bool     // no file may be changed, even with OSFiles
 	Environ        []string // key=value, for get-environment-variable
 	Args           []string // (command-line)
 	AllowExit      bool     // exit ends the run with an *ExitError
@@ -23,6 +24,9 @@ type Config struct {
 	MaxIntBits     int      // the size of the largest integer; 0 means 1<<18
 	Host           any      // the host's own state, such as a database session
 }
+
+// WritesFiles reports whether scripts may create, change and delete files.
+func (c *Config) WritesFiles() bool { return c.OSFiles && !c.ReadOnlyFiles }
 
 // An Interp is one set of global variables. One goroutine may use it at a time.
 // Its methods may be called again by a builtin that it is running.

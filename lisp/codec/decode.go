@@ -10,14 +10,17 @@ import (
 
 // Decode returns a new value for a cell, which shares no memory with it. It
 // raises an error if the bytes are damaged.
-func Decode(t *lisp.Thread, cell string) lisp.Value {
-	v, size := decode(t, cell)
+func Decode(t *lisp.Thread, cell string) lisp.Value { return DecodeWith(t, cell, nil) }
+
+// DecodeWith undoes EncodeWith.
+func DecodeWith(t *lisp.Thread, encoded string, extension Extension) lisp.Value {
+	v, size := decode(t, encoded, extension)
 	t.Alloc(size)
 	return v
 }
 
-func decode(t *lisp.Thread, cell string) (v lisp.Value, size int) {
-	d := decoder{budget: budget{t: t}, tokens: *datum.NewReader(cell)}
+func decode(t *lisp.Thread, cell string, extension Extension) (v lisp.Value, size int) {
+	d := decoder{budget: budget{t: t}, extension: extension, tokens: *datum.NewReader(cell)}
 	defer d.release()
 	v = d.value(d.next())
 	return v, d.size
@@ -25,9 +28,10 @@ func decode(t *lisp.Thread, cell string) (v lisp.Value, size int) {
 
 type decoder struct {
 	budget
-	tokens  datum.Reader
-	size    int
-	pending []lisp.Value // the elements of the lists and vectors that are still open
+	extension Extension
+	tokens    datum.Reader
+	size      int
+	pending   []lisp.Value // the elements of the lists and vectors that are still open
 }
 
 func (d *decoder) next() datum.Token {
@@ -72,7 +76,7 @@ func (d *decoder) value(token datum.Token) lisp.Value {
 		return lisp.ListOnto(d.elements(lisp.PairSize))
 	case datum.Vector:
 		items, _ := d.elements(lisp.ValueSize)
-		return lisp.Vector(slices.Clone(items))
+		return d.vector(items)
 	case datum.Object:
 		return d.entries(lisp.NewHashTable(4))
 	case datum.StrictObject:
@@ -80,6 +84,18 @@ func (d *decoder) value(token datum.Token) lisp.Value {
 	default:
 		return lisp.Nil
 	}
+}
+
+func (d *decoder) vector(items []lisp.Value) lisp.Value {
+	switch {
+	case d.extension == nil:
+		return lisp.Vector(slices.Clone(items))
+	case len(items) == 0:
+		panic(lisp.Errorf("%w", datum.ErrDamaged))
+	case items[0].IsNil():
+		return lisp.Vector(slices.Clone(items[1:]))
+	}
+	return d.extension.Join(d.t, items[0], items[1:])
 }
 
 // elements reads to the end of a list or vector. items is valid until the next read.

@@ -19,24 +19,39 @@ const maxCell = 1 << 30
 
 // Encode returns the cell for v. It raises an error if v is circular, or holds
 // a procedure, record, port or anything else that cannot be read back.
-func Encode(t *lisp.Thread, v lisp.Value) string {
-	e := encoder{budget: budget{t: t}, out: make([]byte, 0, 64)}
+func Encode(t *lisp.Thread, v lisp.Value) string { return string(EncodeWith(t, v, nil)) }
+
+// An Extension carries records and objects, as their parts.
+//
+// With one, each vector of the encoding starts with an extra element: nil if
+// it is a vector, and otherwise the label of a value that was split.
+type Extension interface {
+	// Split returns a label, which is not nil, and the parts of v, or raises an error.
+	Split(t *lisp.Thread, v lisp.Value) (label lisp.Value, parts []lisp.Value)
+	// Join undoes Split. It must not keep the slice.
+	Join(t *lisp.Thread, label lisp.Value, parts []lisp.Value) lisp.Value
+}
+
+// EncodeWith is Encode with an extension. Its result is for DecodeWith, not for a cell.
+func EncodeWith(t *lisp.Thread, v lisp.Value, extension Extension) []byte {
+	e := encoder{budget: budget{t: t}, extension: extension, out: make([]byte, 0, 64)}
 	defer e.release()
 	e.value(v, 1, lisp.Nil)
-	return string(e.out)
+	return e.out
 }
 
 type encoder struct {
 	budget
-	out []byte
+	extension Extension
+	out       []byte
 }
 
 // value appends v. mark is the container at the last depth that was a power of
 // two: a walk around a cycle repeats itself, and so soon comes to its mark again.
 func (e *encoder) value(v lisp.Value, depth int, mark lisp.Value) {
 	e.t.Step(1)
-	switch v.Kind() {
-	case lisp.KindPair, lisp.KindEmpty, lisp.KindVector, lisp.KindHashTable:
+	switch {
+	case v.IsPair(), v.IsEmpty(), v.IsVector(), v.IsHashTable(), e.splits(v):
 		if v == mark {
 			failCircular(v)
 		}
@@ -56,15 +71,19 @@ func (e *encoder) value(v lisp.Value, depth int, mark lisp.Value) {
 	e.reach(len(e.out))
 }
 
+func (e *encoder) splits(v lisp.Value) bool {
+	return e.extension != nil && (v.IsRecord() || v.IsObject())
+}
+
 func failCircular(v lisp.Value) { panic(lisp.Expected("data that is not circular", v)) }
 
 func (e *encoder) container(v lisp.Value, depth int, mark lisp.Value) {
 	switch {
 	case v.IsVector():
-		e.out = datum.AppendKind(e.out, datum.Vector)
-		for _, item := range v.Vector() {
-			e.value(item, depth, mark)
-		}
+		e.vector(lisp.Nil, v.Vector(), depth, mark)
+	case e.splits(v):
+		label, parts := e.extension.Split(e.t, v)
+		e.vector(label, parts, depth, mark)
 	case v.IsHashTable():
 		e.out = datum.AppendKind(e.out, tableKind(v))
 		for key, value := range v.HashTable().All {
@@ -75,6 +94,16 @@ func (e *encoder) container(v lisp.Value, depth int, mark lisp.Value) {
 		e.list(v, depth, mark)
 	}
 	e.out = datum.AppendKind(e.out, datum.End)
+}
+
+func (e *encoder) vector(label lisp.Value, items []lisp.Value, depth int, mark lisp.Value) {
+	e.out = datum.AppendKind(e.out, datum.Vector)
+	if e.extension != nil {
+		e.value(label, depth, mark)
+	}
+	for _, item := range items {
+		e.value(item, depth, mark)
+	}
 }
 
 func tableKind(v lisp.Value) datum.Kind {

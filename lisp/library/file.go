@@ -62,7 +62,7 @@ func openInput(t *lisp.Thread, path lisp.Value, binary bool) lisp.Value {
 }
 
 func writablePath(t *lisp.Thread, path lisp.Value) string {
-	if path.AsString(); !t.Config().OSFiles {
+	if path.AsString(); !t.Config().WritesFiles() {
 		lisp.CheckFile(lisp.Errorf("the host does not allow changing files, such as %v: %w", path, fs.ErrPermission))
 	}
 	return path.Str()

@@ -27,6 +27,8 @@ type Access struct {
 	FS fs.FS
 	// OS lends every path of the operating system, to read and to write.
 	OS bool
+	// ReadOnly takes back the writing.
+	ReadOnly bool
 	// Stdin and Stdout are what the path "-" reads and writes. A read that
 	// waits must end when the context does.
 	Stdin  io.Reader

@@ -27,7 +27,7 @@ func (a Access) Create(name string, write func(io.Writer) error) error {
 		return fill(a.Stdout)
 	case name == Standard:
 		return fmt.Errorf("cannot write to standard output: %w", ErrNotLent)
-	case !a.OS:
+	case !a.OS || a.ReadOnly:
 		return fmt.Errorf("cannot write %q: writing files is closed: %w", name, ErrNotLent)
 	}
 	if err := replace(name, fill); err != nil {
