@@ -1,5 +1,6 @@
 // Package examples_test runs each script and program of this folder, and
 // compares what it prints with the file of the same name that ends in .out.
+// The tests of cmd/memlisp run the jobs in spark/.
 package examples_test
 
 import (
@@ -21,7 +22,7 @@ func TestExamples(t *testing.T) {
 	}
 	for _, entry := range entries {
 		name, isScript := strings.CutSuffix(entry.Name(), ".scm")
-		if !isScript && !entry.IsDir() {
+		if _, err := os.Stat(filepath.Join(name, "main.go")); !isScript && err != nil {
 			continue
 		}
 		t.Run(name, func(t *testing.T) {

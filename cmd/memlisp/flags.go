@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"flag"
+	"fmt"
 	"io"
 	"math"
 
@@ -13,6 +14,8 @@ const usage = `Usage:
   memlisp [flags]                      the REPL on a terminal; otherwise runs standard input
   memlisp [flags] script.scm [arg ...] runs a script
   memlisp [flags] -e forms [arg ...]   runs the forms and prints the last value
+  memlisp [flags] -map job.scm         prints a partial result for each path on standard input
+  memlisp [flags] -reduce job.scm      folds the partial results on standard input
 
 Flags:
   -db dir      keep tables in dir; without it they live in memory
@@ -25,6 +28,7 @@ Flags:
 type settings struct {
 	forms            *string
 	args             []string
+	stage, job       string // "map" or "reduce", and its script
 	dir              string
 	readOnly, noSync bool
 	memoryMiB        uint64
@@ -47,12 +51,37 @@ func parseFlags(args []string) (settings, error) {
 		}
 		return nil
 	})
+	for _, stage := range []string{"map", "reduce"} {
+		flags.Func(stage, "", func(job string) error {
+			if s.stage != "" {
+				return errors.New("give -map or -reduce once, and join two commands with a pipe")
+			}
+			s.stage, s.job = stage, job
+			return nil
+		})
+	}
 	flags.BoolVar(&s.readOnly, "read-only", false, "")
 	flags.BoolVar(&s.noSync, "no-sync", false, "")
 	flags.Uint64Var(&s.memoryMiB, "memory", 0, "")
-	err := flags.Parse(args)
+	if err := flags.Parse(args); err != nil {
+		return s, err
+	}
 	s.args = flags.Args()
-	return s, err
+	return s, s.checkStage()
+}
+
+func (s settings) checkStage() error {
+	switch {
+	case s.stage == "":
+		return nil
+	case s.dir != "":
+		return fmt.Errorf("-%s takes no -db: a task can run twice, so a job has no database", s.stage)
+	case s.forms != nil:
+		return fmt.Errorf("-%s takes no -e", s.stage)
+	case len(s.args) > 0:
+		return fmt.Errorf("-%s reads standard input, and takes no argument such as %q", s.stage, s.args[0])
+	}
+	return nil
 }
 
 // commandLine starts with the name of the script, or else of the command.

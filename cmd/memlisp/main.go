@@ -5,6 +5,8 @@
 //	memlisp [flags]                     the REPL on a terminal; otherwise runs standard input
 //	memlisp [flags] script.scm [arg …]  runs a script
 //	memlisp [flags] -e forms [arg …]    runs the forms and prints the last value
+//	memlisp [flags] -map job.scm        prints a partial result for each path on standard input
+//	memlisp [flags] -reduce job.scm     folds the partial results on standard input
 //
 // It exits with 0, with 1 after an uncaught error and with 2 for wrong usage.
 // The flags and the REPL are described in docs/command.md.
@@ -44,7 +46,14 @@ func run(args []string) int {
 		return exitUsage
 	}
 	console := newConsole()
-	err = settings.run(console)
+	switch settings.stage {
+	case "map":
+		err = settings.runMap(console)
+	case "reduce":
+		err = settings.runReduce(console)
+	default:
+		err = settings.run(console)
+	}
 	if flushErr := console.Flush(); flushErr != nil && exitCode(err) == 0 {
 		err = flushErr
 	}
