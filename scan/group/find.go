@@ -35,9 +35,13 @@ func (x *Index) Find(v lisp.Value) int64 {
 // FindInts is Find for keys of a type that uses Ints. Out may be keys itself.
 func (x *Index) FindInts(typ shard.Type, keys, out []int64) {
 	ints, out := &x.ints[typ], out[:len(keys)]
+	if ints.slots != nil {
+		ints.findHashed(keys, out)
+		return
+	}
 	if len(ints.places) == 0 {
-		for i, key := range keys {
-			out[i] = int64(ints.find(key)) - 1
+		for i := range out {
+			out[i] = -1
 		}
 		return
 	}
@@ -48,6 +52,27 @@ func (x *Index) FindInts(typ shard.Type, keys, out []int64) {
 		entry := places[min(place, last)]
 		if place > last {
 			entry = 0
+		}
+		out[i] = int64(entry) - 1
+	}
+}
+
+// findHashed looks at two slots without a branch, which settles nearly every key.
+func (x *intIndex) findHashed(keys, out []int64) {
+	slots, mask := x.slots, uint64(len(x.slots)-1)
+	for i, key := range keys {
+		home := x.home(key)
+		a, b := slots[home&mask], slots[(home+1)&mask]
+		full := min(a.entry, b.entry)
+		if a.key != key {
+			a.entry = 0
+		}
+		if b.key != key {
+			b.entry = 0
+		}
+		entry := a.entry | b.entry
+		if uint64(full) > uint64(entry)<<32 { // both hold other keys
+			entry = x.find(key)
 		}
 		out[i] = int64(entry) - 1
 	}

@@ -143,7 +143,7 @@ func (h *history) slot(tick int64) int { return int(uint64(tick-h.first) >> h.sh
 // rowsAt returns the column of the rows that the given keys lead to. The last is the time.
 func (l *timeline) rowsAt(x *index, keys []*relation.Column) *relation.Column {
 	return x.rowsBy(keys, func() func(*relation.Reader, []int64) {
-		find, s := x.finder(keys), &seeker{timeline: l}
+		find, s := x.searcher(keys).find, &seeker{timeline: l}
 		return func(r *relation.Reader, out []int64) {
 			find(r, out)
 			if v := r.Read(keys[len(keys)-1]); l.ticks != nil && v.Type == l.typ {

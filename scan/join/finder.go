@@ -7,29 +7,71 @@ import (
 	"github.com/memlisp/memlisp/scan/cell"
 	"github.com/memlisp/memlisp/scan/expr"
 	"github.com/memlisp/memlisp/scan/group"
+	"github.com/memlisp/memlisp/scan/relation"
 	"github.com/memlisp/memlisp/shard"
 )
 
-// A finder looks up one key for one reader. A string or float that is stored as a code
-// is looked up once for its shard.
-type finder struct {
-	table *group.Table
-
-	column *shard.Column
-	byCode []int32 // numbers plus two, so that zero is unknown
-	known  bool    // none is zero, and the codes that are found lie from low to high
-	low    int
-	high   int
-	found  []uint8 // 1 for those, by code, or nil if they have no gaps
+// A searcher looks up the keys of one reader's batches.
+type searcher struct {
+	*index
+	columns []*relation.Column
+	finders []finder
+	next    []int64
 }
 
-// find sets the number of the value in each live place, or -1. The other places get either.
+func (x *index) searcher(keys []*relation.Column) *searcher {
+	s := &searcher{index: x, columns: keys, finders: make([]finder, len(x.keys))}
+	for i := range s.finders {
+		s.finders[i].key = x.keys[i]
+	}
+	return s
+}
+
+// find sets the number of the keys in each live place, or -1. The other places get either.
+func (s *searcher) find(r *relation.Reader, out []int64) {
+	if len(s.finders) == 0 {
+		for i := range out {
+			out[i] = int64(s.count - 1)
+		}
+		return
+	}
+	s.finders[0].find(r.Read(s.columns[0]), r.Live, out)
+	for i, pairs := range s.pairs {
+		f := &s.finders[i+1]
+		s.next = slices.Grow(s.next[:0], len(out))[:len(out)]
+		f.find(r.Read(s.columns[i+1]), r.Live, s.next)
+		size := int64(f.table.Len())
+		for place, number := range s.next {
+			out[place] = (out[place]*size + number) | (out[place]|number)>>63
+		}
+		pairs.FindInts(shard.Int, out, out)
+	}
+}
+
+// A finder looks up one key. A string or float that is stored as a code is looked up once for its shard.
+type finder struct {
+	key
+
+	column    *shard.Column
+	byCode    []int32 // numbers plus two, so that zero is unknown
+	known     bool    // none is zero, and the codes that are found lie from low to high
+	low, high int
+	gapless   bool
+
+	flags   []uint8       // 1 for each code that is found
+	flagged *shard.Column // whose codes those are, if they stand for integers
+	places  []uint32
+}
+
 func (f *finder) find(v *expr.Vec, live *expr.Mask, out []int64) {
-	switch {
+	switch column, codes := v.Codes(); {
+	case f.members.numbered && f.members.holds(v) && column != nil && column.Coding() == shard.Offset:
+		kernel.Widen(codes.U8, column.Base()-f.members.low, out)
+		kernel.Widen(codes.U16, column.Base()-f.members.low, out)
+		kernel.Widen(codes.U32, column.Base()-f.members.low, out)
 	case v.Type != 0 && v.Type.UsesInts():
 		f.table.FindInts(v.Type, v.Ints(), out)
 	case f.load(v):
-		_, codes := v.Codes()
 		findCodes(f, codes.U8, out)
 		findCodes(f, codes.U16, out)
 		findCodes(f, codes.U32, out)
@@ -85,44 +127,40 @@ func findCodes[L shard.Lane](f *finder, codes []L, out []int64) {
 	}
 }
 
-// mark sets the places of v whose value is in the table, if it can tell them by their codes.
+// mark sets the places of v whose value is in the table, unless it has no faster way than find.
 func (f *finder) mark(v *expr.Vec, found *expr.Mask) bool {
 	const mostCodesForARow = 4 // all of them are looked up
-	if v.Type != shard.String || !f.load(v) || !f.known && len(f.byCode) > mostCodesForARow*v.Len() {
+	switch {
+	case v.Type != 0 && v.Type == f.members.typ:
+		f.markMembers(v, found)
+	case v.Type == shard.String && f.load(v) && (f.known || len(f.byCode) <= mostCodesForARow*v.Len()):
+		f.markStrings(v, found)
+	default:
 		return false
-	}
-	if !f.known {
-		f.learnAll()
-	}
-	if _, codes := v.Codes(); f.low <= f.high {
-		markCodes(f, codes.U8, found)
-		markCodes(f, codes.U16, found)
-		markCodes(f, codes.U32, found)
 	}
 	found.Without(found, v.Nils)
 	return true
 }
 
-func (f *finder) learnAll() {
-	f.known, f.low, f.high, f.found = true, len(f.byCode), -1, make([]uint8, len(f.byCode))
-	count := 0
-	for code := range f.byCode {
-		if f.learn(code); f.byCode[code] > 1 {
-			f.low, f.high, f.found[code] = min(f.low, code), code, 1
-			count++
+func (f *finder) markStrings(v *expr.Vec, found *expr.Mask) {
+	if !f.known {
+		f.known, f.low, f.high, f.flags = true, len(f.byCode), -1, make([]uint8, len(f.byCode))
+		count := 0
+		for code := range f.byCode {
+			if f.learn(code); f.byCode[code] > 1 {
+				f.low, f.high, f.flags[code] = min(f.low, code), code, 1
+				count++
+			}
 		}
+		f.gapless = count == f.high-f.low+1
 	}
-	if count == f.high-f.low+1 {
-		f.found = nil
-	}
-}
-
-func markCodes[L shard.Lane](f *finder, codes []L, found *expr.Mask) {
-	switch {
-	case len(codes) == 0:
-	case f.found == nil:
-		kernel.InRange(codes, L(f.low), L(f.high), found[:])
+	switch _, codes := v.Codes(); {
+	case f.low > f.high:
+	case f.gapless && codes.U8 != nil:
+		kernel.InRange(codes.U8, uint8(f.low), uint8(f.high), found[:])
+	case f.gapless && codes.U16 != nil:
+		kernel.InRange(codes.U16, uint16(f.low), uint16(f.high), found[:])
 	default:
-		kernel.InTable(codes, f.found, 1, found[:])
+		markCodes(codes, f.flags, found)
 	}
 }

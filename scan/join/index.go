@@ -16,10 +16,15 @@ type index struct {
 	numbers []uint32 // by row
 	count   int
 
-	keys  []*group.Table
+	keys  []key
 	pairs []*group.Table // pairs[i] numbers key i+1 together with those before it
 
-	firsts  []int32 // the first row of each number, once needed
+	firsts []int32 // the first row of each number, once needed
+}
+
+// A key numbers the values in one column.
+type key struct {
+	table   *group.Table
 	members *members
 }
 
@@ -32,15 +37,15 @@ func newIndex(t *lisp.Thread, rows *relation.Relation, keys []*relation.Column, 
 	x := &index{rows: rows, numbers: make([]uint32, n), count: min(n, 1)}
 	room := max(n, min(lookUps/8, mostSlack)) // many look-ups pay for a sparse array
 	var next []uint32
-	for i, key := range keys {
+	for i, column := range keys {
 		numbers := x.numbers
 		if i > 0 {
 			next = append(next[:0], make([]uint32, n)...)
 			numbers = next
 		}
-		table := newTable(rows.Run, key.Type, room)
-		rows.Walk(t, key).InOrder(t, func(r *relation.Reader) { table.number(t, r.Read(key), numbers[r.First:]) })
-		if x.keys = append(x.keys, table.Table); i > 0 {
+		table := newTable(rows.Run, column.Type, room)
+		rows.Walk(t, column).InOrder(t, func(r *relation.Reader) { table.number(t, r.Read(column), numbers[r.First:]) })
+		if x.keys = append(x.keys, key{table.Table, newMembers(t, rows.Run, table.Table)}); i > 0 {
 			table = x.pair(t, next, table.Len(), room)
 			x.pairs = append(x.pairs, table.Table)
 		}
@@ -86,34 +91,6 @@ func (x *index) pair(t *lisp.Thread, next []uint32, size, room int) *table {
 // unique reports whether no two rows have the same keys. Then each row's number is its own.
 func (x *index) unique() bool { return x.count == len(x.numbers) }
 
-// finder returns a function for one reader, which sets the number of the keys in each
-// live place, or -1. The other places get either.
-func (x *index) finder(keys []*relation.Column) func(r *relation.Reader, out []int64) {
-	finders := make([]finder, len(x.keys))
-	for i, table := range x.keys {
-		finders[i].table = table
-	}
-	var next []int64
-	return func(r *relation.Reader, out []int64) {
-		if len(finders) == 0 {
-			for i := range out {
-				out[i] = int64(x.count - 1)
-			}
-			return
-		}
-		finders[0].find(r.Read(keys[0]), r.Live, out)
-		for i, pairs := range x.pairs {
-			next = append(next[:0], out...)
-			finders[i+1].find(r.Read(keys[i+1]), r.Live, next)
-			size := int64(x.keys[i+1].Len())
-			for place, number := range next {
-				out[place] = (out[place]*size + number) | (out[place]|number)>>63
-			}
-			pairs.FindInts(shard.Int, out, out)
-		}
-	}
-}
-
 // firstRows returns the column of the first row that has the given keys.
 func (x *index) firstRows(t *lisp.Thread, keys []*relation.Column) *relation.Column {
 	if x.firsts == nil && !x.unique() {
@@ -128,7 +105,7 @@ func (x *index) firstRows(t *lisp.Thread, keys []*relation.Column) *relation.Col
 		}
 	}
 	return x.rowsBy(keys, func() func(*relation.Reader, []int64) {
-		find, firsts := x.finder(keys), x.firsts
+		find, firsts := x.searcher(keys).find, x.firsts
 		return func(r *relation.Reader, out []int64) {
 			if find(r, out); firsts != nil {
 				for i, number := range out {

@@ -76,7 +76,7 @@ func (p *pairing) find(t *lisp.Thread) {
 	p.asked.Run.Hold(t, 4*p.asked.Len(t))
 	p.found, p.starts = make([]int32, p.asked.Len(t)), make([]int, len(w.Parts)+1)
 	w.Tasks(t, len(w.Parts), func(r *relation.Reader, part int) {
-		find, starts, pairs := p.finder(p.keys), p.layout.Starts, 0
+		find, starts, pairs := p.searcher(p.keys).find, p.layout.Starts, 0
 		numbers := make([]int64, min(expr.BatchSize, w.Parts[part].Count))
 		for n := range r.Batches(&w.Parts[part]) {
 			find(r, numbers[:n])

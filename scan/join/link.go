@@ -76,14 +76,14 @@ func (l *Link) Filter(ours *relation.Relation, wanted bool) *relation.Relation {
 	}
 	return ours.Where(ours.Run.Lazy(func(t *lisp.Thread, asked *relation.Relation) *relation.Column {
 		m := l.match(t, asked, true)
-		return m.contains(t, m.keys, wanted)
+		return m.contains(m.keys, wanted)
 	}))
 }
 
 // match prepares the look-ups of some of our rows.
 func (l *Link) match(t *lisp.Thread, asked *relation.Relation, mayNarrow bool) *match {
 	// Rows are often asked for in growing waves, and each narrowing is a pass over theirs.
-	const lopsided, mostNarrowings = 16, 3
+	const lopsided, mostNarrowings = 4, 3
 	if l.last != nil && l.last.asked == asked {
 		return l.last
 	}
@@ -94,7 +94,7 @@ func (l *Link) match(t *lisp.Thread, asked *relation.Relation, mayNarrow bool) *
 	case mayNarrow && equal > 0 && l.narrowed < mostNarrowings && lopsided*asked.Len(t) < theirs.Rows.Len(t):
 		l.narrowed++
 		wanted := newIndex(t, asked, ours.Keys[:equal], theirs.Rows.Len(t))
-		theirs.Rows = theirs.Rows.Where(wanted.contains(t, theirs.Keys[:equal], true))
+		theirs.Rows = theirs.Rows.Where(wanted.contains(theirs.Keys[:equal], true))
 		m.target = l.newTarget(t, theirs, asked.Len(t))
 	default:
 		m.target = l.newTarget(t, theirs, asked.Len(t))

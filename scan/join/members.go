@@ -6,24 +6,24 @@ import (
 	"github.com/memlisp/memlisp/internal/kernel"
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/scan/expr"
+	"github.com/memlisp/memlisp/scan/group"
 	"github.com/memlisp/memlisp/scan/parallel"
 	"github.com/memlisp/memlisp/scan/relation"
 	"github.com/memlisp/memlisp/shard"
 )
 
-// members is a set of integer keys as a bitmap, which stays in a nearer cache than their index.
+// members is a set of integer keys as a flag for each, which stays in a nearer cache than their index.
 type members struct {
-	typ       shard.Type // 0 if the keys do not suit a bitmap
+	typ       shard.Type // 0 if the keys do not suit
 	low, high int64
-	bits      shard.Bitmap // for low to high, and one more that is not set
+	flags     []uint8 // for low to high, and one more that is not set
 	gapless   bool
+	// numbered means that the keys also ascend, so that each one's number is its distance from low.
+	numbered bool
 }
 
-func newMembers(t *lisp.Thread, x *index) *members {
-	if len(x.keys) != 1 {
-		return new(members)
-	}
-	typ, low, entries := x.keys[0].Range()
+func newMembers(t *lisp.Thread, run *relation.Run, table *group.Table) *members {
+	typ, low, entries := table.Range()
 	for ; len(entries) > 0 && entries[0] == 0; low++ {
 		entries = entries[1:]
 	}
@@ -33,69 +33,69 @@ func newMembers(t *lisp.Thread, x *index) *members {
 	if len(entries) == 0 {
 		return new(members)
 	}
-	x.rows.Run.Hold(t, len(entries)/8)
-	m := &members{typ: typ, low: low, high: low + int64(len(entries)-1), bits: make(shard.Bitmap, shard.Words(len(entries)+1))}
+	run.Hold(t, len(entries))
+	m := &members{typ: typ, low: low, high: low + int64(len(entries)-1), flags: make([]uint8, len(entries)+1)}
+	least, misplaced := uint32(1), uint32(0)
 	for from, to := range parallel.Spans(t, len(entries)) {
-		kernel.InRange(entries[from:to], 1, math.MaxUint32, m.bits[from/64:])
+		for i := from; i < to; i++ {
+			m.flags[i], least = uint8(min(entries[i], 1)), min(least, entries[i])
+			misplaced |= entries[i] ^ uint32(i+1)
+		}
 	}
-	m.gapless = m.bits.Count() == len(entries)
+	m.gapless, m.numbered = least > 0, misplaced == 0
 	return m
 }
 
-// mark sets the places of v that hold a member. It decodes nothing if the bounds of v settle it.
-func (m *members) mark(v *expr.Vec, found *expr.Mask) {
-	switch {
-	case v.Max < m.low || m.high < v.Min:
-	case m.gapless && m.low <= v.Min && v.Max <= m.high:
-		found.Fill(v.Len())
-	case m.gapless:
-		kernel.InRange(v.Ints(), m.low, m.high, found[:])
-	default:
-		switch column, codes := v.Codes(); {
-		case column == nil || column.Coding() != shard.Offset:
-			markKeys(m, v.Ints(), 0, found)
-		default:
-			markKeys(m, codes.U8, column.Base(), found)
-			markKeys(m, codes.U16, column.Base(), found)
-			markKeys(m, codes.U32, column.Base(), found)
-		}
-	}
-	found.Without(found, v.Nils)
+// holds reports whether the bounds of v show that all of its values are members.
+func (m *members) holds(v *expr.Vec) bool {
+	return m.gapless && m.typ == v.Type && m.low <= v.Min && v.Max <= m.high
 }
 
-// markKeys sets the places where base plus the key is a member.
-func markKeys[K shard.Lane | int64](m *members, keys []K, base int64, found *expr.Mask) {
-	bits, shift, outside := m.bits, uint64(base-m.low), uint64(m.high-m.low)+1
-	for from := 0; from < len(keys); from += 64 {
-		var word uint64
-		block := keys[from:min(from+64, len(keys))]
-		for i := len(block) - 1; i >= 0; i-- {
-			place := min(uint64(block[i])+shift, outside)
-			word += word + bits[place/64]>>(place%64)&1
-		}
-		found[from/64] = word
+// markMembers sets the places of v that hold a member. It decodes as little as it can.
+func (f *finder) markMembers(v *expr.Vec, found *expr.Mask) {
+	m := f.members
+	switch {
+	case v.Max < m.low || m.high < v.Min:
+		return
+	case m.holds(v):
+		found.Fill(v.Len())
+		return
+	case m.gapless:
+		kernel.InRange(v.Ints(), m.low, m.high, found[:])
+		return
 	}
+	if column, codes := v.Codes(); column != nil && column.Coding() == shard.Offset && column.MaxCode() <= math.MaxUint16 {
+		if f.flagged != column {
+			f.flagged, f.flags = column, append(f.flags[:0], make([]uint8, column.MaxCode()+1)...)
+			first := max(column.Base(), m.low)
+			copy(f.flags[first-column.Base():], m.flags[first-m.low:])
+		}
+		markCodes(codes, f.flags, found)
+		return
+	}
+	keys, outside := v.Ints(), uint64(len(m.flags)-1)
+	f.places = append(f.places[:0], make([]uint32, len(keys))...)
+	for i, key := range keys {
+		f.places[i] = uint32(min(uint64(key-m.low), outside))
+	}
+	kernel.Flagged(f.places, m.flags, found[:])
+}
+
+func markCodes(codes shard.Lanes, flags []uint8, found *expr.Mask) {
+	kernel.Flagged(codes.U8, flags, found[:])
+	kernel.Flagged(codes.U16, flags, found[:])
+	kernel.Flagged(codes.U32, flags, found[:])
 }
 
 // contains returns the column that is wanted where some row has the given keys, and the opposite elsewhere.
-func (x *index) contains(t *lisp.Thread, keys []*relation.Column, wanted bool) *relation.Column {
-	if x.members == nil {
-		x.members = newMembers(t, x)
-	}
+func (x *index) contains(keys []*relation.Column, wanted bool) *relation.Column {
 	c := x.rows.Run.Derive(keys, func(*relation.Reader) relation.Kernel {
-		find, byCodes := x.finder(keys), new(finder)
-		if len(keys) == 1 {
-			byCodes.table = x.keys[0]
-		}
+		s := x.searcher(keys)
 		return func(r *relation.Reader, out *expr.Vec) *expr.Vec {
 			var found expr.Mask
-			switch m := x.members; {
-			case m.typ != 0 && m.typ == r.Read(keys[0]).Type:
-				m.mark(r.Read(keys[0]), &found)
-			case len(keys) == 1 && byCodes.mark(r.Read(keys[0]), &found):
-			default:
+			if len(x.keys) != 1 || !s.finders[0].mark(r.Read(keys[0]), &found) {
 				numbers := out.NewInts(shard.Int, r.Batch.Len(), 0, 0)
-				find(r, numbers)
+				s.find(r, numbers)
 				kernel.InRange(numbers, 0, math.MaxInt64, found[:])
 			}
 			if !wanted {

@@ -36,20 +36,12 @@ func folding(d fold) func(frame, tabulate.Call) *relation.Column {
 		}
 		times := f.layOut(call.Inputs[1])
 		if times.Nils.Count() > 0 { // a row without a time is in no window, and has none
-			return f.arranged(Over{Where: f.timed(call.Inputs[1])}, call, apply)
+			timed := f.test(call.Inputs[1], func(v *expr.Vec, live, found *expr.Mask) { found.Without(live, v.Nils) })
+			return f.arranged(Over{Where: timed}, call, apply)
 		}
 		return f.moving(d, x, newTimeWindow(call, times))
 	}
 	return apply
-}
-
-// timed returns the column that tells whether a row has a time.
-func (f frame) timed(time *relation.Column) *relation.Column {
-	return f.rows.Run.Derive([]*relation.Column{time}, func(*relation.Reader) relation.Kernel {
-		return func(r *relation.Reader, out *expr.Vec) *expr.Vec {
-			return out.SetBools(r.Batch.Len(), new(expr.Mask).Without(r.Live, r.Read(time).Nils), nil)
-		}
-	})
 }
 
 // finish gives the rows without any values, which are nil in the results, the empty sum or product.

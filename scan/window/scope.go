@@ -1,18 +1,18 @@
 package window
 
 import (
+	"bytes"
+
 	"github.com/memlisp/memlisp/lisp"
-	"github.com/memlisp/memlisp/scan/expr"
 	"github.com/memlisp/memlisp/scan/relation"
 	"github.com/memlisp/memlisp/scan/tabulate"
-	"github.com/memlisp/memlisp/shard"
 )
 
 // A scope is the rows for which a column is worked out: some groups of the first so many rows.
 type scope struct {
 	all, first, rows *relation.Relation
 	groups           *tabulate.Groups // of first
-	marks            shard.Bitmap     // the groups in rows, or nil for all
+	marks            []uint8          // 1 for each group in rows, or nil for all
 }
 
 // Columns that are asked for the same rows share what is kept under these keys.
@@ -39,8 +39,8 @@ func (o Over) scopeFor(t *lisp.Thread, asked *relation.Relation, looksBack bool,
 		return s
 	}
 	return relation.Keep(asked, markedGroups{s.groups}, func() *scope {
-		if marks := s.groupsOf(t, asked); 2*marks.Count() <= s.groups.Count {
-			s.marks, s.rows = marks, s.first.Where(s.among(marks))
+		if marks := (frame{t, asked, s.groups}).marks(); 2*bytes.Count(marks, []byte{1}) <= len(marks) {
+			s.marks, s.rows = marks, s.first.Where(frame{t, s.first, s.groups}.among(marks, true))
 		}
 		return s
 	})
@@ -52,38 +52,13 @@ func (s *scope) reach(t *lisp.Thread, some *relation.Relation) int {
 	return int(last.Collect(t, s.all.Numbers(t)).Ints[0]) + 1
 }
 
-func (s *scope) groupsOf(t *lisp.Thread, some *relation.Relation) shard.Bitmap {
-	some.Run.Hold(t, s.groups.Count/8)
-	marks := make(shard.Bitmap, shard.Words(s.groups.Count))
-	frame{t, some, s.groups}.inOrder(func(_ *relation.Reader, groups []uint32) {
-		for _, g := range groups {
-			marks[g/64] |= 1 << (g % 64)
-		}
-	})
-	return marks
-}
-
-// among returns the column that tells whether a row's group is marked.
-func (s *scope) among(marks shard.Bitmap) *relation.Column {
-	return s.all.Run.Derive([]*relation.Column{s.groups.Column}, func(*relation.Reader) relation.Kernel {
-		number := s.groups.Numberer()
-		return func(r *relation.Reader, out *expr.Vec) *expr.Vec {
-			var found expr.Mask
-			for i, g := range number(r) {
-				found[i/64] |= marks[g/64] >> (g % 64) & 1 << (i % 64)
-			}
-			return out.SetBools(r.Batch.Len(), &found, nil)
-		}
-	})
-}
-
 func (s *scope) covers(t *lisp.Thread, asked *relation.Relation) bool {
 	if s.first != s.all && s.reach(t, asked) > s.first.Len(t) {
 		return false
 	}
 	if s.marks != nil {
-		for i, word := range s.groupsOf(t, asked) {
-			if word&^s.marks[i] != 0 {
+		for g, mark := range (frame{t, asked, s.groups}).marks() {
+			if mark > s.marks[g] {
 				return false
 			}
 		}

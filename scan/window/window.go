@@ -42,10 +42,7 @@ var functions = map[string]function{
 	"deltas": {withPrevious("-"), true}, "ratios": {withPrevious("/"), true},
 	"next": {next, false}, "shift": {shift, false}, "reverse": {reverse, false}, "pack": {pack, false},
 	"rank": {ranking(false), false}, "rank-down": {ranking(true), false}, "tile": {tile, false},
-}
-
-func aggregate(f frame, call tabulate.Call) *relation.Column {
-	return f.rows.Run.Lookup(tabulate.Aggregate(f.t, f.rows, f.groups, []tabulate.Call{call})[0], f.groups.Column)
+	"any": {witnessing(true), false}, "all": {witnessing(false), false},
 }
 
 // Apply returns the lazy column of a column function, or of an aggregate that gives its value to each row.
