@@ -123,6 +123,11 @@ func TestSets(t *testing.T) {
 		holds := func(i int) bool { return table[codes[i]]&2 != 0 }
 		checkMask(t, "InSet", n, func(out []uint64) { InSet(codes, &set, out) }, holds)
 		checkMask(t, "InTable", n, func(out []uint64) { InTable(codes, table, 2, out) }, holds)
+		flags := make([]uint8, len(table))
+		for code := range flags {
+			flags[code] = table[code] >> 1
+		}
+		checkMask(t, "Flagged", n, func(out []uint64) { Flagged(codes, flags, out) }, holds)
 	})
 }
 

@@ -11,12 +11,16 @@ type operand struct {
 	steps        steps
 	ours, theirs []int // keys
 	gained       []int
+	effects      bool // the steps have some
 }
 
 // operand parses the arguments steps ((ours theirs) …) (column …).
 func (p *parser) operand(args []lisp.Value) operand {
-	keys := args[1].AsList()
-	return operand{p.steps(args[0]), field(keys, 0, p.column), field(keys, 1, p.column), p.columns(args[2])}
+	keys, before := args[1].AsList(), p.program.Effects
+	p.program.Effects = false
+	o := operand{steps: p.steps(args[0]), ours: field(keys, 0, p.column), theirs: field(keys, 1, p.column), gained: p.columns(args[2])}
+	o.effects, p.program.Effects = p.program.Effects, p.program.Effects || before
+	return o
 }
 
 func (x *execution) side(keys []int) join.Side { return join.Side{Rows: x.rows, Keys: x.get(keys)} }
@@ -40,19 +44,25 @@ func (p *parser) link(args []lisp.Value) step {
 	}
 }
 
-// lazyLink returns a step that leaves the operand alone until one of its columns is read.
+// lazyLink returns a step that leaves an operand without effects alone until one of its columns is read.
 func (o operand) lazyLink(newLink func([]*relation.Column, join.Side) *join.Link) step {
-	return func(_ *lisp.Thread, x *execution) {
+	return func(t *lisp.Thread, x *execution) {
 		keys := x.get(o.ours)
 		var fetched []*relation.Column
+		evaluate := func(t *lisp.Thread) {
+			other := x.nested(t, o.steps)
+			link := newLink(keys, other.side(o.theirs))
+			for _, c := range other.get(o.gained) {
+				fetched = append(fetched, link.Fetch(c))
+			}
+		}
+		if o.effects {
+			evaluate(t)
+		}
 		for i, n := range o.gained {
 			x.columns[n] = x.run.Lazy(func(t *lisp.Thread, _ *relation.Relation) *relation.Column {
 				if fetched == nil {
-					other := x.nested(t, o.steps)
-					link := newLink(keys, other.side(o.theirs))
-					for _, c := range other.get(o.gained) {
-						fetched = append(fetched, link.Fetch(c))
-					}
+					evaluate(t)
 				}
 				return fetched[i]
 			})

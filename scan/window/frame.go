@@ -95,7 +95,9 @@ func (f frame) arrange(o Over) arrangement {
 		a.inner.rows, a.there = some.Take(t, sorted)
 		var keys []*relation.Column
 		if f.groups.Count > 1 {
-			keys = append(keys, a.inner.rows.Spread(a.inner.rows.Collect(t, a.there.Fetch(f.groups.Column))))
+			// A numberer reads the keys, so no walk may replace the groups' own column by kept values.
+			numbers := a.there.Fetch(some.Spread(some.Collect(t, f.groups.Column)))
+			keys = append(keys, a.inner.rows.Spread(a.inner.rows.Collect(t, numbers)))
 		}
 		a.inner.groups = tabulate.By(t, a.inner.rows, keys)
 	}

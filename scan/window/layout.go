@@ -26,41 +26,19 @@ func (f frame) layout() *group.Layout {
 		if f.groups.Count == 1 {
 			return &group.Layout{Starts: []int32{0, int32(f.len())}}
 		}
-		f.rows.Run.Hold(f.t, group.LayoutBytes(f.len(), f.groups.Count))
-		groups, w := allocate[int32](f, f.len(), 4), f.rows.Walk(f.t, f.groups.Column)
-		stretches := w.Stretches(len(w.Parts)/4 + 1)
-		w.Tasks(f.t, len(stretches), func(r *relation.Reader, task int) {
-			number := f.groups.Numberer()
-			for i := range stretches[task] {
-				for n := range r.Batches(&stretches[task][i]) {
-					out := groups[r.First:][:n]
-					for place, g := range number(r)[:n] {
-						out[place] = int32(g)
-					}
-				}
-			}
-		})
-		return group.NewLayout(f.t, f.pool(), groups, f.groups.Count)
+		return f.groups.Layout(f.t, f.rows)
 	})
 }
 
 // typed returns x as a column that is quick to read on one goroutine, and an array that
 // tells its type and bounds.
 func (f frame) typed(x *relation.Column) (*relation.Column, relation.Array) {
-	index, stored := x.Stored()
-	if !stored || x.Type == shard.Any {
+	if _, stored := x.Stored(); !stored || x.Type == shard.Any {
 		a := f.rows.Values(f.t, x)
 		return f.rows.Spread(a), relation.Array{Vector: shard.Vector{Type: a.Type}, Min: a.Min, Max: a.Max}
 	}
-	about, bounded := relation.Array{Vector: shard.Vector{Type: x.Type}}, false
-	for _, p := range f.rows.Parts(f.t) {
-		if b := p.Shard.Bounds(index); !bounded {
-			about.Min, about.Max, bounded = b.Min.Int, b.Max.Int, !b.Min.IsNil()
-		} else if !b.Min.IsNil() {
-			about.Min, about.Max = min(about.Min, b.Min.Int), max(about.Max, b.Max.Int)
-		}
-	}
-	return x, about
+	bounds := f.rows.Bounds(f.t, x)
+	return x, relation.Array{Vector: shard.Vector{Type: x.Type}, Min: bounds.Min.Int, Max: bounds.Max.Int}
 }
 
 // layOut returns the values of x by place. Callers must not change them.

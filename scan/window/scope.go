@@ -34,6 +34,7 @@ func (o Over) scopeFor(t *lisp.Thread, asked *relation.Relation, looksBack bool,
 			s.first = relation.Keep(o.Rows, firstRows(n), func() *relation.Relation { return o.Rows.Slice(t, 0, n) })
 		}
 	}
+	s.first.Settle(t, o.Keys)
 	s.rows, s.groups = s.first, tabulate.By(t, s.first, o.Keys)
 	if before != nil || s.groups.Count < 2 || 2*asked.Len(t) > s.first.Len(t) {
 		return s

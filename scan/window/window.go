@@ -45,6 +45,12 @@ var functions = map[string]function{
 	"any": {witnessing(true), false}, "all": {witnessing(false), false},
 }
 
+// settled is apply after computing what is costly in the inputs, which the same op may well name again.
+func (fn function) settled(f frame, call tabulate.Call) *relation.Column {
+	f.rows.Settle(f.t, call.Inputs)
+	return fn.apply(f, call)
+}
+
 // Apply returns the lazy column of a column function, or of an aggregate that gives its value to each row.
 func (o Over) Apply(call tabulate.Call) *relation.Column {
 	fn, known := functions[call.Name]
@@ -61,7 +67,7 @@ func (o Over) Apply(call tabulate.Call) *relation.Column {
 		}
 		if done == nil || !done.covers(t, asked) {
 			s := o.scopeFor(t, asked, fn.looksBack && len(o.Order) == 0, done)
-			column, done = frame{t, s.rows, s.groups}.arranged(o, call, fn.apply), s
+			column, done = frame{t, s.rows, s.groups}.arranged(o, call, fn.settled), s
 		}
 		return column
 	})
