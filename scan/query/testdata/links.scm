@@ -10,7 +10,7 @@
 (test '(1 nil) (found (ours #@2024-01-05T15:00:00Z #@2024-01-06T00:00:00Z) (keyed #@2024-01-04 #@2024-01-05)))
 (test '(0) (found (ours #@2024-01-05) (keyed #@2024-01-05T15:00:00Z #@2024-01-05T00:00:00Z)))
 (test '(1) (found (ours "2024-01-05") (keyed #@2024-01-04 #@2024-01-05)))
-(test-error "cannot compare the strings in key 1 with the numbers" (found (ours "1") (keyed 1)))
+(test-error "cannot compare the numbers and strings in key 1 with the numbers" (found (ours "1" 2) (keyed 1)))
 (test-error "an ISO date or timestamp" (found (ours "soon") (keyed #@2024-01-04)))
 (test-error "convert both with date or timestamp"
             (found (ours #@2024-01-05T15:00:00Z) (keyed "2024-01-05" "2024-01-05T16:00:00Z")))

@@ -8,7 +8,7 @@
 (test '(0 1.5 1.5 0) (of '(nil 1.5 nil nil) (sums 2 x)))
 (test '(3 4 nil nil) (of '(1 2 3 4) (g_rshift () #t () x 2)))
 (test '(3 1 1 nil) (of '(1 5 5 nil) (g_rank () #t () x)))
-(test '(0 2 nil) (of '(#t #f #t) (index x)))
+(test '(((0 2))) (rows (query (series #t #f #t) (tabu () (places (index x))))))
 (test '(4611686018427387904 9223372036854775808 4611686018427387905) (of '(4611686018427387904 4611686018427387904 1) (sums 2 x)))
 
 ;; What has left a window leaves no trace.
@@ -38,6 +38,6 @@
 (test 20 (calls-for (willbe w (over (k) (avgs 5 c))) (colord w) (limit 20)))
 
 ;; Once, however many ops and functions read it.
-(test 3000 (calls-for (willbe w (- c (avg c) (prev (* 2 c)))) (colord w)))
+(test 3000 (calls-for (willbe w (- (avg c) (prev (* 2 c)) c)) (colord w)))
 (test 3000 (calls-for (willbe w (g_sum (k) #t c)) (sel (> w 0)) (sort (desc w)) (tabu () (s (sum w)))))
 (test 3000 (calls-for (willbe w (+ (g_sum (c) #t i) (g_cnt (c) #t) (over (c) (sums i)))) (colord w)))
