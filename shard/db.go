@@ -25,6 +25,7 @@ type DB struct {
 	published atomic.Pointer[Snapshot]
 	closed    atomic.Bool
 	budget    budget
+	news      atomic.Pointer[chan struct{}] // nil while nobody waits
 
 	// turn holds a token while a writer runs, and guards the fields below.
 	turn    chan struct{}
@@ -69,7 +70,10 @@ func (db *DB) ShardRows() int { return db.shardRows }
 func (db *DB) Snapshot() *Snapshot { return db.published.Load() }
 
 // Close makes every later Begin and Commit fail.
-func (db *DB) Close() { db.closed.Store(true) }
+func (db *DB) Close() {
+	db.closed.Store(true)
+	db.announce()
+}
 
 // Closed reports whether Close was called.
 func (db *DB) Closed() bool { return db.closed.Load() }
@@ -126,8 +130,26 @@ func (db *DB) publish(s *Snapshot) {
 	for {
 		seen := db.published.Load()
 		if seen.version >= s.version || db.published.CompareAndSwap(seen, s) {
+			db.announce()
 			return
 		}
+	}
+}
+
+// News returns a channel that is closed once readers see another commit, or the
+// database is closed. To miss nothing, call it before taking a snapshot.
+func (db *DB) News() <-chan struct{} {
+	for {
+		if news := db.news.Load(); news != nil {
+			return *news
+		}
+		db.news.CompareAndSwap(nil, new(make(chan struct{})))
+	}
+}
+
+func (db *DB) announce() {
+	if news := db.news.Load(); news != nil && db.news.CompareAndSwap(news, nil) {
+		close(*news)
 	}
 }
 

@@ -1,0 +1,143 @@
+package delta
+
+import (
+	"math"
+
+	"github.com/memlisp/memlisp/lisp"
+)
+
+// partners says which of the matching rows one of ours is paired with: all, first or none.
+type partners string
+
+const (
+	allMatches partners = "all"
+	firstMatch partners = "first"
+)
+
+// A join pairs our rows with those of theirs that have the same key. Its change is
+//
+//	R ⋈ ΔS + ΔR ⋈ (S + ΔS)  =  ΔR ⋈ S + R ⋈ ΔS + ΔR ⋈ ΔS
+//
+// where R and S are the old rows. Each side has its own versions, also in a self-join.
+type join struct {
+	ours, theirs   *index
+	partners       partners
+	keepsUnmatched bool        // a row without a match is paired with nils
+	gained         []register  // their columns
+	kinds          []lisp.Kind // of the keys, once one has been seen
+	place          []byte
+}
+
+func (j *join) changes(t *lisp.Thread, pass receiver) {
+	j.theirs.changes(t, j.fileTheirs)
+	// All pairs go before any comes, since their row may have moved to another key.
+	type arrival struct {
+		key      string
+		partners []int64
+	}
+	var arrivals []arrival
+	j.theirs.settle(func(s *shift, first int64) {
+		gone, come := j.turnover(s, first)
+		j.pairOld(t, s.key, gone, removed, pass)
+		arrivals = append(arrivals, arrival{s.key, come})
+	})
+	for _, a := range arrivals {
+		j.pairOld(t, a.key, a.partners, added, pass)
+	}
+	j.ours.changes(t, func(t *lisp.Thread, place []byte, sign int) { j.pairChanged(t, ordinalOf(place), sign, pass) })
+}
+
+// setKey sets the key of the row in one side's registers, or reports that it matches nothing.
+func (j *join) setKey(side *index) bool {
+	matches := true
+	for i, key := range side.keys {
+		switch kind := kindOf(*key); {
+		case kind == lisp.KindNil:
+			matches = false
+		case j.kinds[i] != kind && j.kinds[i] != lisp.KindNil || kind == lisp.KindSymbol:
+			lisp.Fail("the values in key %d are not all alike", i+1)
+		default:
+			j.kinds[i], matches = kind, matches && !(key.IsFloat() && math.IsNaN(key.Float()))
+		}
+	}
+	side.key = appendKeys(side.key[:0], side.keys)
+	return matches
+}
+
+func (j *join) fileTheirs(t *lisp.Thread, place []byte, sign int) {
+	if !j.setKey(j.theirs) {
+		return
+	}
+	ordinal := ordinalOf(place)
+	switch s := j.theirs.file(t, ordinal, sign, j.ours.buckets[string(j.theirs.key)] != nil); {
+	case s == nil || j.partners != allMatches:
+	case sign == added:
+		s.added = append(s.added, ordinal)
+	default:
+		s.removed = append(s.removed, ordinal)
+	}
+}
+
+// turnover returns the partners that our rows of a key lose and gain. None stands for nils.
+func (j *join) turnover(s *shift, first int64) (gone, come []int64) {
+	gone, come = s.removed, s.added
+	// Without their columns, one match is as good as another.
+	replaced := (s.first != first || s.lostFirst) && len(j.gained) > 0
+	flipped := (s.first == none) != (first == none)
+	changes := func(partner int64) bool {
+		if partner == none {
+			return flipped && j.keepsUnmatched
+		}
+		return (flipped || replaced) && j.partners == firstMatch
+	}
+	if changes(s.first) {
+		gone = append(gone, s.first)
+	}
+	if changes(first) {
+		come = append(come, first)
+	}
+	return gone, come
+}
+
+// pairOld passes on our old rows of a key with each of some partners.
+func (j *join) pairOld(t *lisp.Thread, key string, partners []int64, sign int, pass receiver) {
+	if len(partners) == 0 {
+		return
+	}
+	j.ours.buckets[key].each(func(ordinal int64) {
+		j.ours.read(t, ordinal, added) // our side has yet to change
+		for _, partner := range partners {
+			j.pair(t, ordinal, partner, sign, sign, pass)
+		}
+	})
+}
+
+// pairChanged passes on our row that is in the registers with each of its present partners.
+func (j *join) pairChanged(t *lisp.Thread, ordinal int64, sign int, pass receiver) {
+	var matches *bucket
+	if j.setKey(j.ours) {
+		j.ours.file(t, ordinal, sign, false)
+		matches = j.theirs.buckets[string(j.ours.key)]
+	}
+	switch {
+	case matches == nil && j.keepsUnmatched, matches != nil && j.partners == firstMatch:
+		j.pair(t, ordinal, matches.first(), added, sign, pass)
+	case j.partners == allMatches:
+		matches.each(func(partner int64) { j.pair(t, ordinal, partner, added, sign, pass) })
+	}
+}
+
+// pair passes on our row that is in the registers, with a version of a partner.
+func (j *join) pair(t *lisp.Thread, ordinal, partner int64, version, sign int, pass receiver) {
+	if t.Step(1); partner == none {
+		for _, out := range j.gained {
+			*out = lisp.Nil
+		}
+	} else if len(j.gained) > 0 {
+		j.theirs.read(t, partner, version)
+	}
+	if j.place = appendOrdinal(j.place[:0], ordinal); j.partners == allMatches {
+		j.place = appendOrdinal(j.place, partner)
+	}
+	pass(t, j.place, sign)
+}

@@ -1,0 +1,157 @@
+package shard
+
+import (
+	"slices"
+	"sort"
+)
+
+const (
+	// revisedRows is the size to which a shard is cut once rows go in between its own.
+	revisedRows = 1024
+	// Up to plainRows, copying a column is cheaper than patching or encoding it.
+	plainRows = 64
+)
+
+// A Revision makes the next version of a temporary table, which shares what it can with
+// the last. Unlike a transaction it puts rows anywhere, since the caller chooses their
+// ordinals. Ordinals are given in ascending order, and values have the column's type.
+// Only one goroutine at a time may revise the versions of a table.
+type Revision struct {
+	table *Table
+	rows  []uint16
+}
+
+// Start begins the version that follows t.
+func (r *Revision) Start(t *Table) {
+	r.table = new(Table)
+	if *r.table = *t; t.def.shardRows != revisedRows {
+		def := *t.def
+		def.shardRows, r.table.def = revisedRows, &def
+	}
+}
+
+// Table returns the new version. It must not be shared until the revision is over.
+func (r *Revision) Table() *Table { return r.table }
+
+// Delete removes rows.
+func (r *Revision) Delete(ordinals []int64) error {
+	_, err := r.table.deleteRows(ordinals, &r.rows)
+	return err
+}
+
+// Update sets one column of some rows, all of which exist.
+func (r *Revision) Update(ordinals []int64, column int, values *Vector) error {
+	t := r.table
+	for at := range t.stretches(ordinals) {
+		s, v := t.Shard(at.shard).successor(), values.slice(at.from, at.to)
+		rows, _ := s.rowsOf(ordinals[at.from:at.to], &r.rows)
+		s.parts = cloneExact(s.parts)
+		if s.rows <= plainRows {
+			whole := s.parts[column].vector(s.rows)
+			for i, row := range rows {
+				whole.Set(int(row), v.Get(i))
+			}
+			s.parts[column] = &part{source: NewSource(Wrap(whole))}
+		} else {
+			var err error
+			if s.parts[column], err = s.parts[column].updated(s.rows, rows, &v); err != nil {
+				return err
+			}
+		}
+		t.shards.set(at.shard, s)
+	}
+	return nil
+}
+
+// Insert adds rows under ordinals that no row has. There is a vector for each column.
+func (r *Revision) Insert(ordinals []int64, values []Vector) error {
+	t := r.table
+	t.live += len(ordinals)
+	for to := len(ordinals); to > 0; {
+		i, from := max(t.shardOf(ordinals[to-1]), 0), 0
+		if i > 0 {
+			from, _ = slices.BinarySearch(ordinals[:to], t.Shard(i).first)
+		}
+		var old []*Shard
+		if n := t.NumShards(); n > 0 {
+			// Rows that follow all others leave a large last shard alone.
+			s := t.Shard(i)
+			end := s.Ordinal(s.rows - 1)
+			if i == n-1 && s.rows >= revisedRows/2 && ordinals[to-1] > end {
+				i, from = n, sort.Search(to, func(j int) bool { return ordinals[j] > end })
+			} else {
+				old = []*Shard{s}
+			}
+		}
+		shards, err := interleaved(old, ordinals, values, from, to)
+		if err != nil {
+			return err
+		}
+		if len(shards) == len(old) {
+			t.shards.set(i, shards[0])
+		} else {
+			t.shards.splice(i, i+len(old), shards...)
+		}
+		to = from
+	}
+	return nil
+}
+
+// interleaved returns shards with the live rows of old and the new rows from to to-1.
+func interleaved(old []*Shard, ordinals []int64, values []Vector, from, to int) ([]*Shard, error) {
+	var room Scratch
+	kept := liveOrdinals(old, &room)
+	// New row i goes before old row places[i].
+	places := make([]int, to-from)
+	for i := range places {
+		places[i], _ = slices.BinarySearch(kept, ordinals[from+i])
+	}
+	merge := func(ours, theirs *Vector) Vector {
+		out, done := Vector{Type: theirs.Type}, 0
+		out.Grow(ours.Len() + len(places))
+		for i := 0; i < len(places); {
+			run := i + sort.SearchInts(places[i:], places[i]+1)
+			out.AppendRange(ours, done, places[i])
+			out.AppendRange(theirs, from+i, from+run)
+			done, i = places[i], run
+		}
+		out.AppendRange(ours, done, ours.Len())
+		return out
+	}
+	merged := []Vector{merge(&Vector{Type: Int, Ints: kept}, &Vector{Type: Int, Ints: ordinals})}
+	for column := range values {
+		ours := Vector{Type: values[column].Type}
+		if len(old) > 0 {
+			var err error
+			if ours, err = liveValues(old, column, &room); err != nil {
+				return nil, err
+			}
+		}
+		merged = append(merged, merge(&ours, &values[column]))
+	}
+	size := MaxRows
+	if len(places) < len(kept) {
+		size = revisedRows
+	}
+	return numberedShards(merged, size), nil
+}
+
+// numberedShards cuts vectors, the first of which holds the ordinals, into even shards.
+func numberedShards(vectors []Vector, size int) []*Shard {
+	var shards []*Shard
+	if n := vectors[0].Len(); n <= revisedRows {
+		columns := make([]*Column, len(vectors))
+		for i, v := range vectors {
+			columns[i] = Wrap(v)
+		}
+		shards = []*Shard{NewShard(columns)}
+	} else {
+		pieces := (n + size - 1) / size
+		shards = EncodeShards(vectors, (n+pieces-1)/pieces)
+	}
+	for _, s := range shards {
+		s.ordinals, s.parts = s.parts[0].source.view(s.rows), s.parts[1:]
+		s.first = s.ordinals.intAt(0)
+	}
+	return shards
+}
