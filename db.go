@@ -1,9 +1,11 @@
 package memlisp
 
 import (
+	"context"
 	"log"
 	"time"
 
+	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/memo"
 	"github.com/memlisp/memlisp/persist"
 	"github.com/memlisp/memlisp/shard"
@@ -91,18 +93,19 @@ type TableInfo struct {
 	Columns      []string
 }
 
-// Tables lists the stored tables, sorted by schema and name.
+// Tables lists the stored tables and views, sorted by schema and name. A view
+// whose query raises an error has no columns, and a closed database no tables.
 func (db *DB) Tables() []TableInfo {
 	var list []TableInfo
-	for _, table := range db.tables.Snapshot().Tables() {
-		if table.Name().Schema == memo.Schema {
-			continue
-		}
-		info := TableInfo{Schema: table.Name().Schema, Name: table.Name().Table}
-		for _, column := range table.Columns() {
-			info.Columns = append(info.Columns, column.Name)
-		}
-		list = append(list, info)
-	}
+	in := db.NewInterp()
+	_ = in.lisp.Do(context.Background(), func(t *lisp.Thread) {
+		in.session.Listing(t, "", func(name shard.Name, table *shard.Table) {
+			info := TableInfo{Schema: name.Schema, Name: name.Table}
+			for i := 0; table != nil && i < len(table.Columns()); i++ {
+				info.Columns = append(info.Columns, table.Columns()[i].Name)
+			}
+			list = append(list, info)
+		})
+	})
 	return list
 }

@@ -67,13 +67,13 @@ func (in *Interp) EvalNamed(ctx context.Context, file, src string) (Value, error
 
 // Call calls the procedure that a global variable holds, with copies of args.
 func (in *Interp) Call(ctx context.Context, name string, args ...any) (result Value, err error) {
-	err = in.lisp.Do(ctx, func(t *lisp.Thread) { result = call(t, t.Lookup(name), args) })
+	err = in.lisp.Do(ctx, func(t *lisp.Thread) { result = call(t, t.Lookup(name), args); t.Pause() })
 	return result, err
 }
 
 // Apply is Call for a procedure that this interpreter has returned.
 func (in *Interp) Apply(ctx context.Context, procedure Value, args ...any) (result Value, err error) {
-	err = in.lisp.Do(ctx, func(t *lisp.Thread) { result = call(t, procedure, args) })
+	err = in.lisp.Do(ctx, func(t *lisp.Thread) { result = call(t, procedure, args); t.Pause() })
 	return result, err
 }
 

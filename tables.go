@@ -40,7 +40,7 @@ func write[T any](ctx context.Context, db *DB, schema, name string, rows []T, up
 				c.defs, c.typ = nil, nil
 				m.Fields, c.typ = bind.RowFields[T](), typ
 			}
-			m.Table = tableFor(tx, shard.Name{Schema: cmp.Or(schema, builtins.DefaultSchema), Table: name}, m.Fields)
+			m.Table = db.tableFor(tx, shard.Name{Schema: cmp.Or(schema, builtins.DefaultSchema), Table: name}, m.Fields)
 			if defs := &m.Table.Columns()[0]; c.defs != defs {
 				*m = mapFields(m.Table, m.Fields)
 				c.defs = defs
@@ -56,10 +56,11 @@ func write[T any](ctx context.Context, db *DB, schema, name string, rows []T, up
 	})
 }
 
-func tableFor(tx *shard.Txn, name shard.Name, fields []bind.Field) *shard.Table {
+func (db *DB) tableFor(tx *shard.Txn, name shard.Name, fields []bind.Field) *shard.Table {
 	if table := tx.Snapshot().Table(name); table != nil {
 		return table
 	}
+	lisp.Check(builtins.CheckNotView(&db.memo, tx, name))
 	table, err := tx.CreateTable(name, bind.ColumnDefs(fields))
 	lisp.Check(err)
 	return table
@@ -105,8 +106,8 @@ func Rows[T any](ctx context.Context, v Value) iter.Seq2[T, error] {
 
 func readTable[T any](ctx context.Context, v Value, yield func(T, error) bool) error {
 	var reader bind.Reader[T]
-	err := convert(ctx, func(*lisp.Thread) {
-		if reader.Table = builtins.TableAt(ctx, v); bind.IsRow[T]() {
+	err := convert(ctx, func(t *lisp.Thread) {
+		if reader.Table = builtins.TableAt(t, v); bind.IsRow[T]() {
 			reader.Mapping = mapFields(reader.Table, bind.RowFields[T]())
 		}
 	})

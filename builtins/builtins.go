@@ -26,5 +26,6 @@ func Builtins() [][]lisp.Builtin {
 		storageBuiltins,
 		tableBuiltins,
 		transactionBuiltins,
+		viewBuiltins,
 	}
 }

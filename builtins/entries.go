@@ -44,7 +44,7 @@ func (s *Session) openForm(t *lisp.Thread, form closed.Form) lisp.Value {
 }
 
 func (s *Session) reference(name shard.Name) lisp.Value {
-	return lisp.NewObject(&tableValue{db: s.DB, name: name})
+	return lisp.NewObject(&tableValue{db: s.DB, entries: s.entries(), name: name})
 }
 
 // A recording collects the versions of the tables that a session reads. While the

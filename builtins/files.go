@@ -100,9 +100,7 @@ func (k fileKind) load(t *lisp.Thread, args []lisp.Value) lisp.Value {
 		}
 		s.Charge(t, tr.release())
 		if table == nil {
-			var err error
-			table, err = tx.CreateTable(name, read.Defs())
-			lisp.Check(err)
+			table = s.createTable(name, read.Defs())
 		}
 		shards := read.ShardsFor(table.Columns())
 		for _, added := range shards {

@@ -85,7 +85,7 @@ func (s *Session) writeRows(t *lisp.Thread, args []lisp.Value, write func(*shard
 	}
 	s.Write(t, func(tx *shard.Txn) {
 		defer func() { b.table = nil }()
-		b.start(s.Stored(t, name), args[2])
+		b.start(s.writable(t, name), args[2])
 		numbers := 8 * n * len(b.table.Columns())
 		s.Charge(t, numbers)
 		b.add(t, args[3], n)
@@ -115,7 +115,7 @@ func (s *Session) Defer(t *lisp.Thread, later *Inserts, f func()) {
 
 func (in *Inserts) add(t *lisp.Thread, s *Session, args []lisp.Value) lisp.Value {
 	n, next := countRows(args[3]), &in.next
-	next.start(s.Stored(t, s.Name(args[0], args[1])), args[2])
+	next.start(s.writable(t, s.Name(args[0], args[1])), args[2])
 	next.add(t, args[3], n)
 	bytes := bytesOf(next.values)
 	t.Hold(bytes)

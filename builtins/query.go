@@ -125,8 +125,7 @@ func materialize(t *lisp.Thread, args []lisp.Value) (stored lisp.Value) {
 	s.Write(t, func(tx *shard.Txn) {
 		result := s.tabulated(t, source, allColumns)
 		s.Charge(t, result.Bytes())
-		table, err := tx.CreateTable(name, result.Columns())
-		lisp.Check(err)
+		table := s.createTable(name, result.Columns())
 		var shards []*shard.Shard
 		for _, added := range result.Shards() {
 			shards = append(shards, added)

@@ -1,7 +1,6 @@
 package builtins
 
 import (
-	"context"
 	"strings"
 
 	"github.com/memlisp/memlisp/internal/suggest"
@@ -17,6 +16,7 @@ const DefaultSchema = "main"
 // is looked up at each use, or a temporary table.
 type tableValue struct {
 	db        *shard.DB
+	entries   *memo.Store
 	name      shard.Name
 	temporary *shard.Table
 	bytes     int
@@ -37,7 +37,7 @@ func (v *tableValue) Holds(func(lisp.Value)) int64 { return int64(v.bytes) }
 // or a live reference to a stored table.
 func TableValue(t *lisp.Thread, table *shard.Table) lisp.Value {
 	if !table.Temporary() {
-		return lisp.NewObject(&tableValue{db: SessionOf(t).DB, name: table.Name()})
+		return SessionOf(t).reference(table.Name())
 	}
 	v := &tableValue{temporary: table, bytes: table.Bytes()}
 	t.Alloc(v.bytes)
@@ -53,7 +53,8 @@ func IsTable(v lisp.Value) bool {
 // TableAt returns the present version of the table v, for a host. It does not
 // use the session that v came from, which may be running.
 // A query is run, though, in the interpreter that made it.
-func TableAt(ctx context.Context, v lisp.Value) (table *shard.Table) {
+func TableAt(t *lisp.Thread, v lisp.Value) (table *shard.Table) {
+	ctx := t.Context()
 	if q, ok := v.Object().(*queryValue); ok {
 		lisp.Check(q.interp.Do(ctx, func(t *lisp.Thread) { table = SessionOf(t).Source(t, v) }))
 		return table
@@ -66,7 +67,9 @@ func TableAt(ctx context.Context, v lisp.Value) (table *shard.Table) {
 		lisp.Check(shard.ErrClosed)
 	}
 	if table = Snapshot(ctx, value.db).Table(value.name); table == nil {
-		lisp.Fail("there is no table %s", value.name)
+		s := &Session{DB: value.db, Memo: value.entries}
+		reader := t.Interp().Environment().NewInterp(lisp.Config{Host: s})
+		lisp.Check(reader.Do(ctx, func(t *lisp.Thread) { table = s.Stored(t, value.name) }))
 	}
 	return table
 }
@@ -86,39 +89,26 @@ func (s *Session) Name(schema, table lisp.Value) shard.Name {
 		}
 		name.Table = table.AsName()
 	}
-	if !s.Allows(name.Schema) {
-		lisp.Fail("schema %q is not open to this interpreter", name.Schema)
-	}
+	s.checkSchema(name.Schema)
 	return name
 }
 
-// Stored returns the present version of a stored table, or raises an error that
-// offers the nearest name.
+func (s *Session) checkSchema(schema string) {
+	if !s.Allows(schema) {
+		lisp.Fail("schema %q is not open to this interpreter", schema)
+	}
+}
+
+// Stored returns the present version of a stored table or a view, or raises an error
+// that offers the nearest name.
 func (s *Session) Stored(t *lisp.Thread, name shard.Name) *shard.Table {
-	snapshot := s.Snapshot(t)
-	table := snapshot.Table(name)
+	table := s.Snapshot(t).Table(name)
 	if table == nil {
-		var names []string
-		for _, other := range s.visible(snapshot) {
-			if other.Name().Table == name.Table {
-				lisp.Fail("there is no table %s; did you mean %q?", name, other.Name().String())
-			}
-			names = append(names, other.Name().String())
-		}
-		lisp.Fail("there is no table %s%s", name, suggest.Hint(name.String(), names))
+		table, _, _ = s.readView(t, name)
+		return table
 	}
 	s.noteReads(memo.Dependency{Name: name, Version: table.Version()})
 	return table
-}
-
-func (s *Session) visible(snapshot *shard.Snapshot) []*shard.Table {
-	var tables []*shard.Table
-	for _, table := range snapshot.Tables() {
-		if s.Allows(table.Name().Schema) {
-			tables = append(tables, table)
-		}
-	}
-	return tables
 }
 
 // Table returns the present version of what a pair of arguments stands for. The

@@ -19,12 +19,15 @@ var schemaBuiltins = []lisp.Builtin{
 	{
 		Name: "drop-table", Params: "schema table", Effects: writes,
 		Doc: "Removes a table and its rows.",
-		Fn:  alter(func(tx *shard.Txn, table *shard.Table, _ []lisp.Value) error { return tx.DropTable(table) }),
+		Fn: alter(func(t *lisp.Thread, tx *shard.Txn, table *shard.Table, _ []lisp.Value) error {
+			SessionOf(t).checkUnread(t, table.Name())
+			return tx.DropTable(table)
+		}),
 	},
 	{
 		Name: "add-column", Params: "schema table column [type]", Effects: writes,
 		Doc: "Adds a column that is nil in every row. It is given as (name type), or as a name and a type.",
-		Fn: alter(func(tx *shard.Txn, table *shard.Table, args []lisp.Value) error {
+		Fn: alter(func(_ *lisp.Thread, tx *shard.Txn, table *shard.Table, args []lisp.Value) error {
 			if len(args) == 2 {
 				return tx.AddColumn(table, columnDef(lisp.List(args...)))
 			}
@@ -34,32 +37,32 @@ var schemaBuiltins = []lisp.Builtin{
 	{
 		Name: "drop-column", Params: "schema table column", Effects: writes,
 		Doc: "Removes a column that is not part of the key.",
-		Fn: alter(func(tx *shard.Txn, table *shard.Table, args []lisp.Value) error {
-			return tx.DropColumn(table, ColumnOf(table, args[0]))
+		Fn: alter(func(t *lisp.Thread, tx *shard.Txn, table *shard.Table, args []lisp.Value) error {
+			return tx.DropColumn(table, unreadColumn(t, table, args[0]))
 		}),
 	},
 	{
 		Name: "rename-column", Params: "schema table column name", Effects: writes,
 		Doc: "Gives a column another name.",
-		Fn: alter(func(tx *shard.Txn, table *shard.Table, args []lisp.Value) error {
-			return tx.RenameColumn(table, ColumnOf(table, args[0]), args[1].AsName())
+		Fn: alter(func(t *lisp.Thread, tx *shard.Txn, table *shard.Table, args []lisp.Value) error {
+			return tx.RenameColumn(table, unreadColumn(t, table, args[0]), args[1].AsName())
 		}),
 	},
 	{
 		Name: "create-index", Params: "schema table columns", Effects: writes,
 		Doc: "Keeps an index on the columns, without waiting for scans to pay for one.",
-		Fn: alter(func(tx *shard.Txn, table *shard.Table, args []lisp.Value) error {
+		Fn: alter(func(_ *lisp.Thread, tx *shard.Txn, table *shard.Table, args []lisp.Value) error {
 			return tx.CreateIndex(table, columnsOf(table, args[0], nil))
 		}),
 	},
 }
 
 // alter makes a builtin of a change to the table that the first two arguments name.
-func alter(change func(tx *shard.Txn, table *shard.Table, args []lisp.Value) error) func(*lisp.Thread, []lisp.Value) lisp.Value {
+func alter(change func(t *lisp.Thread, tx *shard.Txn, table *shard.Table, args []lisp.Value) error) func(*lisp.Thread, []lisp.Value) lisp.Value {
 	return func(t *lisp.Thread, args []lisp.Value) lisp.Value {
 		s := SessionOf(t)
 		name := s.Name(args[0], args[1])
-		s.Write(t, func(tx *shard.Txn) { lisp.Check(change(tx, s.Stored(t, name), args[2:])) })
+		s.Write(t, func(tx *shard.Txn) { lisp.Check(change(t, tx, s.writable(t, name), args[2:])) })
 		return lisp.Unspecified
 	}
 }
@@ -72,10 +75,9 @@ func createTable(t *lisp.Thread, schema, table, columns lisp.Value) lisp.Value {
 	for _, column := range columns.AsList() {
 		defs = append(defs, columnDef(column))
 	}
-	s.Write(t, func(tx *shard.Txn) {
+	s.Write(t, func(*shard.Txn) {
 		s.Charge(t, len(defs)*columnBytes)
-		_, err := tx.CreateTable(name, defs)
-		lisp.Check(err)
+		s.createTable(name, defs)
 	})
 	return lisp.Unspecified
 }

@@ -46,6 +46,7 @@ type Session struct {
 	held     int   // the bytes of uncommitted writes that count against the memory limit
 	rows     batch // room for converting the rows of a small insert
 	forked   forkedQueries
+	handlers handlers
 	memo     memoState
 	deferred sync.Map // from a forked *lisp.Thread to its *Inserts
 }

@@ -10,10 +10,12 @@ import (
 var tableBuiltins = []lisp.Builtin{
 	{
 		Name: "table", Params: "schema name", Effects: lisp.ReadsTables,
-		Doc: "Returns a live reference to a stored table: each use sees the rows that it has then.",
+		Doc: "Returns a live reference to a stored table or a view: each use sees the rows that it has then.",
 		Fn2: func(t *lisp.Thread, schema, name lisp.Value) lisp.Value {
 			s := SessionOf(t)
-			return TableValue(t, s.Stored(t, s.Name(schema, name)))
+			stored := s.Name(schema, name)
+			s.checkExists(t, stored)
+			return s.reference(stored)
 		},
 	},
 	{
@@ -38,7 +40,7 @@ var tableBuiltins = []lisp.Builtin{
 	},
 	{
 		Name: "tables", Params: "[schema]", Effects: lisp.ReadsTables | lisp.Fresh,
-		Doc: "Returns a table that lists the stored tables: schema, name, and numbers of rows and columns.",
+		Doc: "Returns a table that lists the stored tables and views: schema, name, and numbers of rows and columns.",
 		Fn:  listTables,
 	},
 	{
@@ -56,11 +58,13 @@ func listTables(t *lisp.Thread, args []lisp.Value) lisp.Value {
 		schema = s.Name(args[0], lisp.String("")).Schema
 	}
 	list := newDraft("schema", "name", "rows", "columns")
-	for _, table := range s.visible(s.Snapshot(t)) {
-		if name := table.Name(); len(args) == 0 || name.Schema == schema {
-			list.add(lisp.String(name.Schema), lisp.String(name.Table), count(table.Len()), count(len(table.Columns())))
+	s.Listing(t, schema, func(name shard.Name, table *shard.Table) {
+		rows, columns := lisp.Nil, lisp.Nil
+		if table != nil {
+			rows, columns = count(table.Len()), count(len(table.Columns()))
 		}
-	}
+		list.add(lisp.String(name.Schema), lisp.String(name.Table), rows, columns)
+	})
 	return TableValue(t, list.table(t))
 }
 

@@ -35,6 +35,8 @@ type Interp struct {
 	env    *Environment
 	config Config
 
+	interlude Interlude
+
 	runs      int      // calls of Do in progress
 	first     *segment // of the thread's stack
 	limitSeen int64

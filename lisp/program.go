@@ -98,6 +98,7 @@ func (t *Thread) Run(p *Program) Value {
 	v := Unspecified
 	var ahead *lookahead
 	for i := range p.forms {
+		t.Pause()
 		f := &p.forms[i]
 		if !f.holds(t) {
 			if ahead == nil {
@@ -112,5 +113,6 @@ func (t *Thread) Run(p *Program) Value {
 			v = t.execute(&f.statements[j], &code[f.first+j])
 		}
 	}
+	t.Pause()
 	return v
 }

@@ -132,8 +132,10 @@ func (t *Thread) evalSource(file, src string, top *scope) Value {
 	v, ahead := Unspecified, lookahead{forms: forms}
 	for i, form := range forms {
 		ahead.current = i
+		t.pauseIn(top)
 		v = t.eval(form, top, &ahead)
 	}
+	t.pauseIn(top)
 	return v
 }
 

@@ -68,7 +68,7 @@ func (c *Catalog) Holds(snapshot *shard.Snapshot, reads []Dependency) bool {
 			if table.Version() != d.Version {
 				return false
 			}
-		} else if view := c.views[d.Name]; view == nil || view.ID != d.Version {
+		} else if view := c.views[d.Name]; view == nil || view.ID != d.Version || view.Form.Clock.Now() != d.Clock {
 			return false
 		}
 	}

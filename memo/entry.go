@@ -61,6 +61,8 @@ type Result struct {
 	// Table is a temporary table.
 	Table *shard.Table
 	Stamp
+	// Upkeep is the state from which the next result follows, if there is any.
+	Upkeep any
 }
 
 // A Stamp says what a result was computed from, and what it is worth.
@@ -78,6 +80,8 @@ type Stamp struct {
 type Dependency struct {
 	Name    shard.Name
 	Version uint64
+	// Clock is that of a view's result.
+	Clock int64
 }
 
 // With returns reads with the added dependencies that it lacks.

@@ -180,9 +180,7 @@ func (s *Snapshot) Tables() []*Table {
 	for _, t := range s.tables.all() {
 		tables = append(tables, t)
 	}
-	slices.SortFunc(tables, func(a, b *Table) int {
-		return cmp.Or(cmp.Compare(a.Name().Schema, b.Name().Schema), cmp.Compare(a.Name().Table, b.Name().Table))
-	})
+	slices.SortFunc(tables, func(a, b *Table) int { return a.Name().Compare(b.Name()) })
 	return tables
 }
 

@@ -11,7 +11,7 @@ var (
 	ErrDamaged     = errors.New("damaged column")
 	ErrRepeatedKey = errors.New("repeated key")
 	ErrNil         = errors.New("cannot be nil")
-	ErrTemporary   = errors.New("a temporary table cannot be changed")
+	ErrTemporary   = errors.New("a temporary table cannot be changed, and neither can a view")
 )
 
 func (t *Table) repeatedKey(key []Cell) error {

@@ -1,6 +1,7 @@
 package shard
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -16,6 +17,11 @@ const MaxColumns = 1 << 15
 type Name struct{ Schema, Table string }
 
 func (n Name) String() string { return n.Schema + "." + n.Table }
+
+// Compare orders names by schema, and then by table.
+func (n Name) Compare(other Name) int {
+	return cmp.Or(cmp.Compare(n.Schema, other.Schema), cmp.Compare(n.Table, other.Table))
+}
 
 // A ColumnDef describes a column. The columns marked Key together form the
 // table's key, and hold no nils.

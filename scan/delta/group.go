@@ -39,6 +39,7 @@ func (g *grouping) changes(t *lisp.Thread, pass receiver) {
 			g.give(t, gr, removed, pass)
 		}
 		if gr.touched, gr.given = false, gr.rows > 0 || len(g.keys) == 0; !gr.given {
+			account(t, -g.groupBytes())
 			delete(g.groups, gr.key)
 			continue
 		}
@@ -50,6 +51,9 @@ func (g *grouping) changes(t *lisp.Thread, pass receiver) {
 	clear(g.touched)
 	g.touched = g.touched[:0]
 }
+
+// groupBytes returns about what the group of g.key takes.
+func (g *grouping) groupBytes() int { return 120 + len(g.key) + 64*len(g.outputs) }
 
 func (g *grouping) give(t *lisp.Thread, gr *group, sign int, pass receiver) {
 	for i, out := range g.outputs {
@@ -70,11 +74,10 @@ func (g *grouping) take(t *lisp.Thread, place []byte, sign int) {
 
 // touch returns the group of the row in the registers.
 func (g *grouping) touch(t *lisp.Thread) *group {
-	const groupBytes, columnBytes = 150, 100
 	g.key = appendKeys(g.key[:0], g.keys)
 	gr := g.groups[string(g.key)]
 	if gr == nil {
-		t.Hold(groupBytes + len(g.key) + columnBytes*len(g.outputs))
+		account(t, g.groupBytes())
 		gr = &group{key: string(g.key), tallies: make([]tally, len(g.aggregates)), values: make([]lisp.Value, len(g.outputs))}
 		for i, key := range g.keys {
 			gr.values[i] = *key

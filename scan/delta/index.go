@@ -9,6 +9,8 @@ import (
 // none is the ordinal of no row.
 const none = -1
 
+const bucketBytes, rowBytes = 200, 16
+
 // An index holds the ordinals of the rows of a chain, by key.
 type index struct {
 	*chain
@@ -54,10 +56,10 @@ func (b *bucket) each(f func(ordinal int64)) {
 
 // file adds or removes a row under x.key. If asked to watch, it returns the bucket's shift.
 func (x *index) file(t *lisp.Thread, ordinal int64, sign int, watch bool) *shift {
-	const bucketBytes, rowBytes = 200, 16
+	account(t, sign*rowBytes)
 	b := x.buckets[string(x.key)]
 	if b == nil {
-		t.Hold(bucketBytes + len(x.key))
+		account(t, bucketBytes + len(x.key))
 		b = &bucket{key: string(x.key)}
 		x.buckets[b.key] = b
 	}
@@ -66,24 +68,28 @@ func (x *index) file(t *lisp.Thread, ordinal int64, sign int, watch bool) *shift
 		x.touched = append(x.touched, b.shift)
 	}
 	if sign == added {
-		t.Hold(rowBytes)
 		b.Load(ordinal)
 		return b.shift
 	}
 	if b.Delete(ordinal); watch {
 		b.shift.lostFirst = b.shift.lostFirst || ordinal == b.shift.first
 	} else if b.Len() == 0 {
-		delete(x.buckets, b.key)
+		x.drop(t, b)
 	}
 	return b.shift
 }
 
+func (x *index) drop(t *lisp.Thread, b *bucket) {
+	account(t, -bucketBytes-len(b.key))
+	delete(x.buckets, b.key)
+}
+
 // settle calls f with each shift, and the first row that its bucket has now.
-func (x *index) settle(f func(s *shift, first int64)) {
+func (x *index) settle(t *lisp.Thread, f func(s *shift, first int64)) {
 	for _, s := range x.touched {
 		b := x.buckets[s.key]
 		if b.shift = nil; b.Len() == 0 {
-			delete(x.buckets, s.key)
+			x.drop(t, b)
 		}
 		f(s, b.first())
 	}
@@ -110,7 +116,7 @@ func (d *distinct) changes(t *lisp.Thread, pass receiver) {
 	}
 	// An updated row may be the first of one key before, and of another after.
 	var firsts []int64
-	d.settle(func(s *shift, first int64) {
+	d.settle(t, func(s *shift, first int64) {
 		if s.lostFirst || s.first != first {
 			give(s.first, removed)
 			firsts = append(firsts, first)

@@ -36,7 +36,7 @@ func (j *join) changes(t *lisp.Thread, pass receiver) {
 		partners []int64
 	}
 	var arrivals []arrival
-	j.theirs.settle(func(s *shift, first int64) {
+	j.theirs.settle(t, func(s *shift, first int64) {
 		gone, come := j.turnover(s, first)
 		j.pairOld(t, s.key, gone, removed, pass)
 		arrivals = append(arrivals, arrival{s.key, come})

@@ -9,17 +9,20 @@ import (
 )
 
 // A Result is the rows of a query, with the state that keeps them up to date.
-// One goroutine at a time may use it, in the interpreter that made the plan.
+// One goroutine at a time may use it, in the interpreter that made the plan,
+// which has no other.
 type Result struct {
 	sources []*source
 	tables  []lisp.Value // by source
 	output  *store
+	size    *size
 }
 
 // New returns the result of a plan over empty tables. Columns names its columns, and
 // gives their types for as long as no value tells.
-func New(plan lisp.Value, columns []shard.ColumnDef) *Result {
-	r, wanted := new(Result), registers{}
+func New(t *lisp.Thread, plan lisp.Value, columns []shard.ColumnDef) *Result {
+	r, wanted := &Result{size: stateSize.Get(t)}, registers{}
+	*r.size = size{}
 	for _, column := range columns {
 		wanted.need(column.Name)
 	}
@@ -35,7 +38,25 @@ func (r *Result) Update(t *lisp.Thread, tables []*shard.Table) *shard.Table {
 	for i, s := range r.sources {
 		s.next = tables[i]
 	}
+	r.size.held = r.size.bytes
 	return r.output.update(t)
+}
+
+// Bytes returns about how much memory the rows and the state take.
+func (r *Result) Bytes() int { return r.size.bytes }
+
+// A size is that of the state, and the most that it has been during this update.
+type size struct{ bytes, held int }
+
+var stateSize = lisp.Local[*size]{New: func(*lisp.Thread) *size { return new(size) }}
+
+// account notes that the state has grown or shrunk. What one update adds counts against the memory limit.
+func account(t *lisp.Thread, bytes int) {
+	s := stateSize.Get(t)
+	if s.bytes += bytes; s.bytes > s.held {
+		t.Hold(s.bytes - s.held)
+		s.held = s.bytes
+	}
 }
 
 // A register holds one column's value of the row that is being passed on.

@@ -98,6 +98,7 @@ func (s *store) take(t *lisp.Thread, place []byte, sign int) {
 		}
 	}
 	t.Hold(bytes)
+	account(t, sign*bytes/3) // about what lives on, in the table and the numbering
 	s.held += bytes
 }
 
@@ -124,8 +125,7 @@ func (s *store) flush(t *lisp.Thread) {
 		s.insert(t, fresh)
 		s.table = s.revision.Table()
 	}
-	// About a third lives on, in the table and the numbering.
-	t.Release(s.held - s.held/3)
+	t.Release(s.held)
 	clear(s.values)
 	if s.edits, s.values, s.unsorted, s.held = s.edits[:0], s.values[:0], false, 0; cap(s.edits) > batchRows {
 		s.edits, s.values, s.ordinals, s.vector = nil, nil, nil, shard.Vector{}

@@ -128,9 +128,10 @@ func (c distinctCount) add(t *lisp.Thread, v lisp.Value, _ []byte, sign int) {
 	key := string(appendKey(room[:0], v))
 	switch c[key] += sign; {
 	case c[key] == 0:
+		account(t, -entryBytes-len(key))
 		delete(c, key)
 	case c[key] == sign:
-		t.Hold(entryBytes + len(key))
+		account(t, entryBytes+len(key))
 	}
 }
 
@@ -158,7 +159,7 @@ func (e *extreme) add(t *lisp.Thread, v lisp.Value, _ []byte, sign int) {
 	}
 	o := e.byKey[string(key)]
 	if o == nil {
-		if t.Hold(entryBytes + len(key)); e.byKey == nil {
+		if account(t, entryBytes+len(key)); e.byKey == nil {
 			e.byKey = map[string]*occurrence{}
 		}
 		o = &occurrence{value: v}
@@ -167,6 +168,7 @@ func (e *extreme) add(t *lisp.Thread, v lisp.Value, _ []byte, sign int) {
 		e.sorted.Set(kept, o)
 	}
 	if o.count += sign; o.count == 0 {
+		account(t, -entryBytes-len(key))
 		delete(e.byKey, string(key))
 		e.sorted.Delete(string(key))
 	}
@@ -196,8 +198,7 @@ type end struct {
 }
 
 func (e *end) add(t *lisp.Thread, v lisp.Value, place []byte, sign int) {
-	if sign == added {
-		t.Hold(entryBytes + len(place))
+	if account(t, sign*(entryBytes+len(place))); sign == added {
 		e.byPlace.Load(string(place), v)
 	} else {
 		e.byPlace.Delete(string(place))

@@ -60,6 +60,7 @@ func (x *top) take(t *lisp.Thread, ordinal []byte, sign int, floor string) {
 		return
 	}
 	place := string(x.place)
+	account(t, sign*(len(place)+placeBytes))
 	if sign == removed {
 		x.cross(place, removed)
 		x.best.Delete(place)
@@ -68,10 +69,9 @@ func (x *top) take(t *lisp.Thread, ordinal []byte, sign int, floor string) {
 	x.best.Insert(place)
 	x.cross(place, added)
 	if x.best.Len()-x.to > leastReserve+x.input.source.current.Len()/reserveShare {
-		x.best.PopMax()
+		worst, _ := x.best.PopMax()
+		account(t, -len(worst)-placeBytes)
 		x.bound, _ = x.best.Max()
-	} else {
-		t.Hold(len(place) + placeBytes)
 	}
 }
 

@@ -22,7 +22,8 @@
         (and (null? (cdr found)) (car found))))
 
     (define (delta change op columns)
-      (and (or (eq? (car op) 'tabu) (every row-wise? (op-expressions op)))
+      (and (not (dynamic? op))
+           (or (eq? (car op) 'tabu) (every row-wise? (op-expressions op)))
            (match op
              ;; Linear ops: the change of the op is the op on the change.
              (`(sel ,@conditions) (fold (lambda (condition change) (keep change condition)) change conditions))

@@ -1,0 +1,25 @@
+;; Views that span many shards, whose rows come in the middle, and whose reserves run out.
+
+(create-table nil 'big '((id int key) (g int) (x int)))
+(define big (table nil 'big))
+(define (add! from n g) (insert nil big '(id g x) (map (lambda (id) (list id (or g (pick 3)) (pick 5000))) (iota n from))))
+(add! 0 3000 #f)
+
+(define sorted (query big (sort g)))
+(define in-order (view-of 'in_order sorted))
+(define queries
+  (list (query big (sort (desc x)) (limit 5 2))
+        (query big (tabu (x) (n (count))))
+        (query big (sel (> x 1000)))
+        (query in-order (sel (< x 2500)))
+        (query big (sort (desc id)))))
+(define views (map (lambda (q i) (view-of (concat "v" i) q)) queries (iota (length queries))))
+
+(do ((i 0 (+ i 1))) ((= i 400))
+  (add! (+ 3000 i) 1 (modulo i 2))
+  (upsert nil big '(id x) (list (list (pick 3000) (pick 5000))))
+  (when (= (modulo i 25) 0) (let ((bound (- 5000 (* i 10)))) (delete-rows! big 'x (lambda (x) (> x bound)))))
+  (for-each row-count views)
+  (when (= (modulo i 40) 39) (for-each check-view (cons in-order views) (cons sorted queries))))
+
+(test '(1 1 1 1 1 1) (map passes (cons in-order views)))
