@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/shard"
 )
 
 var tableBuiltins = []lisp.Builtin{

@@ -213,4 +213,5 @@ func (m *measurement) addInterp() {
 		m.addHolder(s.state)
 	}
 	m.addHolder(in.config.Host)
+	m.addHolder(in.interlude)
 }

@@ -14,8 +14,8 @@ type Diff struct {
 
 // The sides of a comparison.
 const (
-	before = iota
-	after
+	fromSide = iota
+	toSide
 )
 
 // Compare fills d with the rows in which two tables differ in the given columns. Rows
@@ -25,8 +25,8 @@ const (
 func (d *Diff) Compare(from, to *Table, columns []int) error {
 	clear(d.Removed)
 	clear(d.Added)
-	d.Removed, d.Added, d.rows[before], d.rows[after] = d.Removed[:0], d.Added[:0], d.rows[before][:0], d.rows[after][:0]
-	a, b := walkOf(from, before), walkOf(to, after)
+	d.Removed, d.Added, d.rows[fromSide], d.rows[toSide] = d.Removed[:0], d.Added[:0], d.rows[fromSide][:0], d.rows[toSide][:0]
+	a, b := walkOf(from, fromSide), walkOf(to, toSide)
 	for {
 		skipShared(&a, &b)
 		if a.done() || b.done() {
@@ -96,7 +96,7 @@ func skipShared(a, b *walk) {
 }
 
 func (d *Diff) list(side int) *[]Candidate {
-	if side == before {
+	if side == fromSide {
 		return &d.Removed
 	}
 	return &d.Added
@@ -176,8 +176,8 @@ func (d *Diff) compareAligned(s, u *Shard, columns []int) error {
 	slices.Sort(changed)
 	d.changed = slices.Compact(changed)
 	for _, row := range d.changed {
-		d.note(before, s, int(row))
-		d.note(after, u, int(row))
+		d.note(fromSide, s, int(row))
+		d.note(toSide, u, int(row))
 	}
 	return nil
 }

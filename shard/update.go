@@ -70,7 +70,7 @@ func (tx *Txn) delete(t *Table, ordinals []int64) (int, error) {
 			return 0, err
 		}
 	}
-	count, err := tx.deleteRows(t, ordinals)
+	count, err := t.deleteRows(ordinals, &tx.db.spare.rows)
 	if t.live == 0 {
 		t.keys, t.displaced = nil, 0
 	}

@@ -125,11 +125,11 @@ func (tx *Txn) updateRows(t *Table, ordinals []int64, columns []int, values []Ve
 
 // deleteRows deletes the rows that have the ascending ordinals, and returns
 // how many of them there still were.
-func (tx *Txn) deleteRows(t *Table, ordinals []int64) (int, error) {
+func (t *Table) deleteRows(ordinals []int64, spare *[]uint16) (int, error) {
 	before := t.live
 	for at := range t.stretches(ordinals) {
 		old := t.Shard(at.shard)
-		rows, _ := old.rowsOf(ordinals[at.from:at.to], &tx.db.spare.rows)
+		rows, _ := old.rowsOf(ordinals[at.from:at.to], spare)
 		if len(rows) == 0 {
 			continue
 		}

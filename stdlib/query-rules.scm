@@ -14,5 +14,6 @@
     (define (drop-rule! name) (rules:drop-rule! name))
 
     ;; Prints a query as it was written and as it will run, with each rule that fires
-    ;; and each stored result that is used or passed over.
+    ;; and each stored result that is used or passed over. For a view, and each view
+    ;; that a query reads, it says which ops are maintained and which are recomputed.
     (define (explain q) (explain:explain q))))

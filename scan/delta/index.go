@@ -59,7 +59,7 @@ func (x *index) file(t *lisp.Thread, ordinal int64, sign int, watch bool) *shift
 	account(t, sign*rowBytes)
 	b := x.buckets[string(x.key)]
 	if b == nil {
-		account(t, bucketBytes + len(x.key))
+		account(t, bucketBytes+len(x.key))
 		b = &bucket{key: string(x.key)}
 		x.buckets[b.key] = b
 	}

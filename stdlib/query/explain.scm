@@ -4,8 +4,15 @@
   (import (memlisp query expressions) (memlisp query ops) (memlisp query resolve)
           (memlisp query optimize) (memlisp query plan))
   (begin
-    (define (explain q)
-      (unless (query? q) (error 'explain "expected a query, got" q))
+    (define (explain x)
+      (unless (or (query? x) (and (table? x) (%view x))) (error 'explain "expected a query or a view, got" x))
+      (when (query? x) (explain-query x))
+      (for-each (lambda (table) (when (%view table) (%explain-view table text))) (delete-duplicates (tables-in (as-source x)) eq?)))
+
+    (define (tables-in source)
+      (cons (source-base source) (append-map (lambda (op) (tables-in (cadr op))) (filter operand? (source-ops source)))))
+
+    (define (explain-query q)
       (print-query "as written" (query-base q) (query-ops q))
       (let* ((settled (settle (query-base q) (query-ops q)))
              (stored (use-stored (car settled) (cdr settled) (lambda (line) (print "memo: " line))))
