@@ -23,6 +23,7 @@ import (
 	"github.com/memlisp/memlisp/bench/rows"
 	"github.com/memlisp/memlisp/bench/scans"
 	"github.com/memlisp/memlisp/bench/storage"
+	"github.com/memlisp/memlisp/bench/views"
 )
 
 var families = []measure.Family{
@@ -34,6 +35,7 @@ var families = []measure.Family{
 	queries.Small,
 	ordered.Family,
 	ordered.Shuffled,
+	views.Family,
 	rows.Family,
 	loading.Family,
 	storage.Family,

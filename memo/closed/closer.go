@@ -43,7 +43,7 @@ func (c *Closer) spend(bytes, depth int) {
 // Close returns the closed form of resolved ops, or of any part of them.
 func (c *Closer) Close(datum lisp.Value) Form {
 	var form Form
-	form.Text = codec.Encode(c.t, c.mapLeaves(datum, &form.Traits, 0, func(v lisp.Value) lisp.Value {
+	form.Text = codec.Encode(c.t, c.mapLeaves(datum, 0, func(v lisp.Value) lisp.Value {
 		l := c.leaf(v)
 		if form.add(&l.Traits); l.Private != "" {
 			if form.held == nil {
@@ -53,18 +53,19 @@ func (c *Closer) Close(datum lisp.Value) Form {
 		}
 		return lisp.Bytevector([]byte(l.text))
 	}))
+	form.addNamedCalls(c.t, datum)
 	return form
 }
 
 // Canonical returns datum with one value for all the leaves that are spelled alike,
 // which is also the value that Open gives for them.
 func (c *Closer) Canonical(datum lisp.Value) lisp.Value {
-	return c.mapLeaves(datum, new(Traits), 0, func(v lisp.Value) lisp.Value { return c.values[c.leaf(v).text] })
+	return c.mapLeaves(datum, 0, func(v lisp.Value) lisp.Value { return c.values[c.leaf(v).text] })
 }
 
 // Open returns a datum that has the given form. Table gives a reference to a stored table.
 func (c *Closer) Open(form *Form, table func(shard.Name) lisp.Value) lisp.Value {
-	return c.mapLeaves(codec.Decode(c.t, form.Text), new(Traits), 0, func(spelled lisp.Value) lisp.Value {
+	return c.mapLeaves(codec.Decode(c.t, form.Text), 0, func(spelled lisp.Value) lisp.Value {
 		text := string(spelled.AsBytevector())
 		if v, ok := c.values[text]; ok {
 			return v
@@ -77,8 +78,8 @@ func (c *Closer) Open(form *Form, table func(shard.Name) lisp.Value) lisp.Value 
 	})
 }
 
-// mapLeaves copies a datum with f applied to its leaves, and notes the calls that it has by name.
-func (c *Closer) mapLeaves(x lisp.Value, traits *Traits, depth int, f func(lisp.Value) lisp.Value) lisp.Value {
+// mapLeaves copies a datum with f applied to its leaves.
+func (c *Closer) mapLeaves(x lisp.Value, depth int, f func(lisp.Value) lisp.Value) lisp.Value {
 	switch {
 	case isScalar(x):
 		return x
@@ -89,13 +90,12 @@ func (c *Closer) mapLeaves(x lisp.Value, traits *Traits, depth int, f func(lisp.
 	case isQuotedList(x):
 		return lisp.List(x.Car(), f(x.Cdr().Car()))
 	}
-	traits.addNamedCall(c.t, x)
 	var room [8]lisp.Value
 	items := room[:0]
 	for ; x.IsPair(); x = x.Cdr() {
-		items = append(items, c.mapLeaves(x.Car(), traits, depth+1, f))
+		items = append(items, c.mapLeaves(x.Car(), depth+1, f))
 	}
-	return lisp.ListOnto(items, c.mapLeaves(x, traits, depth+1, f))
+	return lisp.ListOnto(items, c.mapLeaves(x, depth+1, f))
 }
 
 func isQuotedList(x lisp.Value) bool {
@@ -108,6 +108,36 @@ func (tr *Traits) addNamedCall(t *lisp.Thread, list lisp.Value) {
 		if b := t.StandardBuiltin(head.SymbolName()).Builtin(); b != nil {
 			args, _ := list.Cdr().ListLength()
 			tr.addCall(b, args)
+		}
+	}
+}
+
+// addNamedCalls accounts for the calls of standard procedures in resolved ops, or in any part of them.
+func (tr *Traits) addNamedCalls(t *lisp.Thread, x lisp.Value) {
+	if !x.IsPair() || isQuotedList(x) {
+		return
+	}
+	var head string
+	if x.Car().IsSymbol() {
+		head = x.Car().SymbolName()
+	}
+	tr.addNamedCall(t, x)
+	// In (name expression), the name of a column calls nothing.
+	named := func(pair lisp.Value) {
+		if pair.IsPair() && pair.Cdr().IsPair() {
+			tr.addNamedCalls(t, pair.Cdr().Car())
+		}
+	}
+	for i := 0; x.IsPair(); i, x = i+1, x.Cdr() {
+		switch {
+		case (head == "tabu" || head == "crosstab") && i == 1, (head == "link" || head == "join") && i == 2:
+			for pair := range x.Car().Items() {
+				named(pair)
+			}
+		case head == "tabu" || head == "rename":
+			named(x.Car())
+		default:
+			tr.addNamedCalls(t, x.Car())
 		}
 	}
 }
