@@ -88,7 +88,7 @@
 (put! '(7 "c" 0 nil))
 (test-error "view main.shares" (rows shares))
 (test-error "zero" (rows shares))
-(test '(("shares" nil)) (rows (query (tables) (sel (nil? (col rows))) (colord name (col rows)))))
+(test '(("main" "shares" nil nil)) (rows (query (tables) (sel (nil? (col rows))))))
 (drop! 7)
 (test '((60)) (rows shares))
 
