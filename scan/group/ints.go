@@ -104,10 +104,15 @@ func (x *intIndex) hashed(key int64) *uint32 {
 
 func (x *intIndex) grow() {
 	old := x.slots
-	x.slots, x.used, x.shift = make([]slot, 2*len(old)), 0, x.shift-1
+	x.slots, x.shift = make([]slot, 2*len(old)), x.shift-1
+	mask := uint64(len(x.slots) - 1)
 	for _, s := range old {
 		if s.entry != 0 {
-			*x.hashed(s.key) = s.entry
+			i := x.home(s.key)
+			for x.slots[i&mask].entry != 0 {
+				i++
+			}
+			x.slots[i&mask] = s
 		}
 	}
 }
@@ -125,23 +130,38 @@ func (x *intIndex) number(keys []int64, low, high int64, out []uint32, add func(
 		}
 		return
 	}
+	for from := 0; from < len(keys); from += lookAhead {
+		x.numberByHashing(keys[from:min(from+lookAhead, len(keys))], out[from:], add)
+	}
+}
+
+const lookAhead, cachedSlots = 256, 1 << 15
+
+// numberByHashing looks each run of equal keys up once.
+func (x *intIndex) numberByHashing(keys []int64, out []uint32, add func(key int64) uint32) {
+	var runs [lookAhead]int64
+	var numbers [lookAhead]uint32
+	last, previous := uint32(0), keys[0]
 	for i, key := range keys {
-		if i%lookAhead == 0 && len(x.slots) > cachedSlots {
-			x.warm(keys[i:min(i+lookAhead, len(keys))])
+		if key != previous {
+			last++
 		}
-		if i > 0 && key == keys[i-1] {
-			out[i] = out[i-1]
-			continue
-		}
+		runs[last%lookAhead], out[i], previous = key, last, key
+	}
+	if len(x.slots) > cachedSlots {
+		x.warm(runs[:last+1])
+	}
+	for i, key := range runs[:last+1] {
 		entry := x.hashed(key)
 		if *entry == 0 {
 			*entry = add(key) + 1
 		}
-		out[i] = *entry - 1
+		numbers[i] = *entry - 1
+	}
+	for i, run := range out[:len(keys)] {
+		out[i] = numbers[run%lookAhead]
 	}
 }
-
-const lookAhead, cachedSlots = 128, 1 << 15
 
 // warm reads the slots of some keys in a loop without branches, so that their cache misses overlap.
 func (x *intIndex) warm(keys []int64) {

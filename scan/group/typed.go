@@ -15,8 +15,9 @@ type Typed struct {
 
 	words   intIndex
 	strings map[string]uint32
-	text    int    // the bytes of the strings
-	ofNil   uint32 // plus one
+	recent  [256]uint32 // numbers of strings, plus one
+	text    int         // the bytes of the strings
+	ofNil   uint32      // plus one
 	seen    int
 	resign  bool
 	room    []int64
@@ -89,6 +90,15 @@ func (x *Typed) numberStrings(strings []string, out []uint32) {
 		x.strings = map[string]uint32{}
 	}
 	for i, s := range strings {
+		// Few strings that come again and again are found without hashing.
+		recent := &x.recent[0]
+		if s != "" && len(x.Values.Strings) < len(x.recent) {
+			recent = &x.recent[uint8(len(s))+s[0]*7+s[len(s)/2]*29+s[len(s)-1]*67]
+			if *recent > 0 && x.Values.Strings[*recent-1] == s {
+				out[i] = *recent - 1
+				continue
+			}
+		}
 		number, found := x.strings[s]
 		if !found {
 			number, x.text = uint32(len(x.Values.Strings)), x.text+len(s)
@@ -96,7 +106,7 @@ func (x *Typed) numberStrings(strings []string, out []uint32) {
 				x.strings[s] = number
 			}
 		}
-		out[i] = number
+		out[i], *recent = number, number+1
 	}
 }
 

@@ -38,7 +38,14 @@ func (p *parser) compute(args []lisp.Value) step {
 func (p *parser) effect(args []lisp.Value) step {
 	column, slot, inputs := p.column(args[0]), args[1].AsCount(), p.columns(args[2])
 	p.program.Effects = true
-	return func(t *lisp.Thread, x *execution) { x.columns[column] = x.rows.Call(t, x.slots[slot], x.get(inputs)) }
+	return func(t *lisp.Thread, x *execution) {
+		for i, c := range x.columns {
+			if c != nil {
+				x.columns[i] = x.rows.Settle(t, c)
+			}
+		}
+		x.columns[column] = x.rows.Call(t, x.slots[slot], x.get(inputs))
+	}
 }
 
 // (each column list item steps result) defines a column by steps that reduce the

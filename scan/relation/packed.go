@@ -1,8 +1,8 @@
 package relation
 
 import (
-	"encoding/binary"
 	"math"
+	"reflect"
 
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/scan/expr"
@@ -58,7 +58,7 @@ func widen[L shard.Lane](table []L, places []int64, out []uint32) {
 
 // Numbers returns the number that a code gives to each row. They must fit the type.
 func Numbers[N shard.Lane | int32](t *lisp.Thread, r *Relation, c *Code) []N {
-	r.Run.Hold(t, r.Len(t)*widthOf[N]())
+	r.Run.Hold(t, r.Len(t)*int(reflect.TypeFor[N]().Size()))
 	numbers, w := make([]N, r.rows), r.Walk(t, c.Reads...)
 	w.Tasks(t, len(w.Parts), func(in *Reader, task int) {
 		number := c.Numberer()
@@ -71,8 +71,6 @@ func Numbers[N shard.Lane | int32](t *lisp.Thread, r *Relation, c *Code) []N {
 	})
 	return numbers
 }
-
-func widthOf[N shard.Lane | int32]() int { return binary.Size(N(0)) }
 
 // unpacked returns the values that a coded column of r has in the rows whose numbers are in at.
 func (r *Relation) unpacked(t *lisp.Thread, code *Code, at *Column) *Column {

@@ -1,6 +1,10 @@
 package relation
 
-import "github.com/memlisp/memlisp/lisp"
+import (
+	"slices"
+
+	"github.com/memlisp/memlisp/lisp"
+)
 
 // Values returns a column's value for each row, and keeps them for the run. A costly
 // column is not computed again for these rows.
@@ -105,4 +109,23 @@ func (r *Relation) Share(t *lisp.Thread, passes ...[]*Column) {
 	if wanted != nil {
 		r.ValuesOf(t, wanted)
 	}
+}
+
+// ShareAmong is Share for a pass over each column.
+func (r *Relation) ShareAmong(t *lisp.Thread, columns []*Column) {
+	if len(columns) > 1 {
+		r.Share(t, slices.Collect(slices.Chunk(columns, 1))...)
+	}
+}
+
+// Settle returns c in a form that no later effect can change: what calls procedures is computed now.
+func (r *Relation) Settle(t *lisp.Thread, c *Column) *Column {
+	if !c.late && c.cost < costly {
+		return c
+	}
+	settled := r.Spread(r.Values(t, c))
+	if settled.Type == 0 {
+		settled.Type = c.Type
+	}
+	return settled
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/memlisp/memlisp/scan/group"
 	"github.com/memlisp/memlisp/scan/order"
 	"github.com/memlisp/memlisp/scan/relation"
+	"github.com/memlisp/memlisp/scan/tabulate"
 	"github.com/memlisp/memlisp/shard"
 )
 
@@ -23,8 +24,11 @@ func Sort(t *lisp.Thread, r *relation.Relation, keys []*relation.Column, descend
 	}
 	relation.CheckRows(n)
 	codes := make([]*relation.Code, len(keys))
+	if n > fewRows {
+		r.ShareAmong(t, keys)
+	}
 	for i := 0; n > fewRows && i < len(keys); i++ {
-		if codes[i] = r.Code(t, keys[i]); codes[i] != nil && descending[i] {
+		if codes[i] = codeOf(t, r, keys[i]); codes[i] != nil && descending[i] {
 			codes[i] = codes[i].Reversed()
 		}
 	}
@@ -51,6 +55,20 @@ func Sort(t *lisp.Thread, r *relation.Relation, keys []*relation.Column, descend
 
 // fewRows is the most that are sorted by their values, even if they have codes.
 const fewRows = 1 << 10
+
+// codeOf returns the code of a key, or nil if its values sort as quickly as they could be ranked.
+func codeOf(t *lisp.Thread, r *relation.Relation, key *relation.Column) *relation.Code {
+	if code := r.Code(t, key); code != nil {
+		return code
+	}
+	if _, stored := key.Stored(); !stored {
+		key = r.Spread(r.Values(t, key))
+	}
+	if key.Type == shard.String {
+		return tabulate.By(t, r, []*relation.Column{key}).Code()
+	}
+	return r.Code(t, key)
+}
 
 // fitting counts the leading codes that can be the digits of one integer, and multiplies their sizes.
 func fitting(codes []*relation.Code) (n, size int) {

@@ -1,6 +1,8 @@
 package reshape
 
 import (
+	"slices"
+
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/scan/cell"
 	"github.com/memlisp/memlisp/scan/expr"
@@ -29,7 +31,11 @@ func Merge(t *lisp.Thread, ours, theirs *relation.Relation, pairs [][2]*relation
 			options := alike(t, sides[:], pair[:])
 			options[0], options[1] = routes[0].Fetch(options[0]), routes[1].Fetch(options[1])
 			split := int64(ours.Len(t))
-			columns[i] = choose(run, numbers, options, func(number int64) int { return int(min(max(number-split+1, 0), 1)) })
+			columns[i] = choose(run, numbers, options, func(numbers []int64, picks []int32) {
+				for i, number := range numbers {
+					picks[i] = 1 - int32(uint64(number-split)>>63)
+				}
+			})
 		}
 	}
 	return rows, columns
@@ -64,27 +70,18 @@ func alike(t *lisp.Thread, rows []*relation.Relation, columns []*relation.Column
 	return out
 }
 
-// choose returns the column that takes each row's value from the option that its number picks.
-func choose(run *relation.Run, numbers *relation.Column, options []*relation.Column, which func(number int64) int) *relation.Column {
-	c := run.Derive(append(options[:len(options):len(options)], numbers), func(*relation.Reader) relation.Kernel {
-		var picks []int
-		vecs := make([]*expr.Vec, len(options))
+// choose returns the column that takes each row's value from the option that which picks for its number.
+func choose(run *relation.Run, numbers *relation.Column, options []*relation.Column, which func(numbers []int64, picks []int32)) *relation.Column {
+	c := run.Derive(append(slices.Clip(options), numbers), func(*relation.Reader) relation.Kernel {
+		var picks []int32
+		var vecs []*expr.Vec
 		return func(r *relation.Reader, out *expr.Vec) *expr.Vec {
-			mixed := false
-			picks = picks[:0]
-			for _, number := range r.Read(numbers).Ints() {
-				picks = append(picks, which(number))
-				mixed = mixed || picks[0] != picks[len(picks)-1]
-			}
-			if !mixed {
+			picks = slices.Grow(picks[:0], r.Batch.Len())[:r.Batch.Len()]
+			if which(r.Read(numbers).Ints(), picks); !slices.ContainsFunc(picks, func(pick int32) bool { return pick != picks[0] }) {
 				return r.Read(options[picks[0]])
 			}
 			vecs = r.ReadAll(options, vecs)
-			values := out.NewValues(len(picks))
-			for i := range r.Live.All() {
-				values[i] = vecs[picks[i]].At(i)
-			}
-			return out.SetValues(values, r.Live)
+			return interleave(vecs, picks, r.Live, out)
 		}
 	})
 	c.Type = options[0].Type
@@ -96,6 +93,45 @@ func choose(run *relation.Run, numbers *relation.Column, options []*relation.Col
 	return c
 }
 
+// interleave makes out the values that the picked vecs have in each place.
+func interleave(vecs []*expr.Vec, picks []int32, live *expr.Mask, out *expr.Vec) *expr.Vec {
+	typ, low, high := vecs[0].Type, vecs[0].Min, vecs[0].Max
+	for _, v := range vecs {
+		if low, high = min(low, v.Min), max(high, v.Max); v.Type != typ || v.Exact != nil {
+			typ = shard.Any
+		}
+	}
+	switch n := len(picks); typ {
+	case 0, shard.Any:
+		return out.SetValues(pickFrom(vecs, (*expr.Vec).Values, picks, out.NewValues(n)), live)
+	case shard.Float:
+		pickFrom(vecs, (*expr.Vec).Floats, picks, out.NewFloats(n))
+	case shard.String:
+		pickFrom(vecs, (*expr.Vec).Strings, picks, out.NewStrings(n))
+	default:
+		pickFrom(vecs, (*expr.Vec).Ints, picks, out.NewInts(typ, n, low, high))
+	}
+	for option, v := range vecs {
+		for i := range v.Nils.All() {
+			if i < len(picks) && int(picks[i]) == option {
+				out.SetNil(i)
+			}
+		}
+	}
+	return out
+}
+
+func pickFrom[T any](vecs []*expr.Vec, values func(*expr.Vec) []T, picks []int32, out []T) []T {
+	options := make([][]T, len(vecs))
+	for i, v := range vecs {
+		options[i] = values(v)
+	}
+	for i, pick := range picks {
+		out[i] = options[pick][i]
+	}
+	return out
+}
+
 // Unpivot returns a row for each of r's rows and each named column, the route to the row
 // that it came from, and the columns of the names and the values.
 func Unpivot(t *lisp.Thread, r *relation.Relation, names []string, columns []*relation.Column) (
@@ -105,17 +141,20 @@ func Unpivot(t *lisp.Thread, r *relation.Relation, names []string, columns []*re
 	relation.CheckRows(r.Len(t) * width)
 	run.Hold(t, 4*r.Len(t)*width)
 	rows, route = r.Take(t, relation.Counting(r.Len(t)*width, width))
-	sides, labels := make([]*relation.Relation, width), make([]*relation.Column, width)
-	for i := range sides {
-		sides[i], labels[i] = r, run.Constant(lisp.String(names[i]))
-		labels[i].Type = shard.String
-	}
-	options := alike(t, sides, columns)
+	options := alike(t, slices.Repeat([]*relation.Relation{r}, width), columns)
 	for i, c := range options {
 		options[i] = route.Fetch(c)
 	}
-	numbers, which := rows.Numbers(t), func(number int64) int { return int(number) % width }
-	return rows, route, choose(run, numbers, labels, which), choose(run, numbers, options, which)
+	// The names are rows of their own, so that grouping by them is as quick as by any short list.
+	labels := run.Rows(width)
+	name = labels.Spread(&relation.Array{Vector: shard.Vector{Type: shard.String, Strings: names}})
+	place := run.Digit(rows.Numbers(t), 1, int64(width))
+	value = choose(run, place, options, func(places []int64, picks []int32) {
+		for i, place := range places {
+			picks[i] = int32(place)
+		}
+	})
+	return rows, route, labels.Through(place).Fetch(name), value
 }
 
 // Flatten returns a row for each element of the lists in each of r's rows, and the columns for those rows.

@@ -56,7 +56,7 @@ type job struct {
 	width   int                 // the most entries in a tally
 	packed  bool                // a tally needs all places to be live
 	touched func() shard.Bitmap // tells afterwards which groups have rows
-	buckets *buckets
+	byRow   []int32             // the groups
 }
 
 // A tallyKey tells the tallies apart that aggregates may share.

@@ -36,7 +36,7 @@ func countDistinct(j *job, call Call) func() *relation.Array {
 	values := By(j.t, j.rows, call.Inputs)
 	j.packed = true
 	counts, c := make([]uint32, j.groups.Count), values.code
-	if words := shard.Words(c.Size); words*j.groups.Count <= j.rows.Len(j.t)/4+1024 {
+	if words := shard.Words(c.Size); words*j.groups.Count <= j.rows.Len(j.t)/2+1024 {
 		j.width = max(j.width, words*j.groups.Count)
 		tally := need(j, tallyKey{kind: "sightings", x: values.Column}, 8*words, func() *sightings {
 			return &sightings{c.Numberer(), uint32(words), make(shard.Bitmap, words*j.groups.Count)}

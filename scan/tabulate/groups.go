@@ -19,9 +19,7 @@ import (
 	"math/bits"
 
 	"github.com/memlisp/memlisp/lisp"
-	"github.com/memlisp/memlisp/scan/expr"
 	"github.com/memlisp/memlisp/scan/relation"
-	"github.com/memlisp/memlisp/shard"
 )
 
 // Groups numbers the rows of a relation, and of any subset of it, by their keys.
@@ -68,6 +66,9 @@ func By(t *lisp.Thread, r *relation.Relation, keys []*relation.Column) *Groups {
 	return path.groups
 }
 
+// Code returns the numbers as a code.
+func (g *Groups) Code() *relation.Code { return g.code.Code }
+
 // Numberer returns a function for one reader, which gives the number in each place of
 // its batch. The slice is valid until the next call.
 func (g *Groups) Numberer() func(r *relation.Reader) []uint32 { return g.code.Numberer() }
@@ -77,13 +78,7 @@ func widest(rows int) int { return min(rows+1024, relation.MaxRows) }
 
 func codeKeys(t *lisp.Thread, r *relation.Relation, keys []*relation.Column) *code {
 	relation.CheckRows(r.Len(t))
-	if len(keys) > 1 {
-		passes := make([][]*relation.Column, len(keys))
-		for i := range keys {
-			passes[i] = keys[i : i+1]
-		}
-		r.Share(t, passes...)
-	}
+	r.ShareAmong(t, keys)
 	var codes []*code
 	size := uint64(1)
 	for _, key := range keys {
@@ -106,7 +101,7 @@ func combine(t *lisp.Thread, r *relation.Relation, codes []*code, size uint64) *
 		unit := int64(size)
 		for _, c := range codes {
 			unit /= int64(c.Size)
-			keys = append(keys, c.keys(digit(r.Run, numbers, unit, int64(c.Size)))...)
+			keys = append(keys, c.keys(r.Run.Digit(numbers, unit, int64(c.Size)))...)
 		}
 		return keys
 	}
@@ -119,18 +114,4 @@ func combine(t *lisp.Thread, r *relation.Relation, codes []*code, size uint64) *
 	}
 	c := codeByHashing(t, r, r.Run.Digits(digits...))
 	return &code{c.Code, func(numbers *relation.Column) []*relation.Column { return split(c.keys(numbers)[0]) }, blurred}
-}
-
-// digit returns the column of numbers / unit % base.
-func digit(run *relation.Run, numbers *relation.Column, unit, base int64) *relation.Column {
-	return run.Derive([]*relation.Column{numbers}, func(*relation.Reader) relation.Kernel {
-		var room []int64
-		return func(r *relation.Reader, out *expr.Vec) *expr.Vec {
-			digits := out.NewInts(shard.Int, r.Batch.Len(), 0, base-1)
-			for i, number := range r.Places(r.Read(numbers), &room) {
-				digits[i] = number / unit % base
-			}
-			return out
-		}
-	})
 }

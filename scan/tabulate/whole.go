@@ -3,9 +3,11 @@ package tabulate
 import (
 	"math"
 	"math/bits"
+	"reflect"
 	"slices"
 
 	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/scan/group"
 	"github.com/memlisp/memlisp/scan/parallel"
 	"github.com/memlisp/memlisp/scan/relation"
 	"github.com/memlisp/memlisp/shard"
@@ -29,51 +31,41 @@ func (j *job) values(x *relation.Column) func() *relation.Array {
 	return func() *relation.Array { return b.Array(j.t) }
 }
 
-// buckets knows where each group's values go when they are laid out one group after the other.
-type buckets struct {
-	groups []uint32 // by row; nil if there is only one
-	counts func() *counts
-	starts []int32
-}
-
 // bucket asks for the group of each row.
-func (j *job) bucket() *buckets {
-	if j.buckets == nil {
-		b := &buckets{counts: j.count(nil)}
-		if j.buckets, j.packed = b, true; j.groups.Count > 1 {
-			j.run.Hold(j.t, 4*j.rows.Len(j.t))
-			b.groups = make([]uint32, j.rows.Len(j.t))
-			need(j, tallyKey{kind: "groups"}, 8, func() copier {
-				return func(r *relation.Reader, groups []uint32) { copy(b.groups[r.First:], groups) }
-			})
-		}
+func (j *job) bucket() {
+	if j.byRow == nil {
+		j.run.Hold(j.t, 4*j.rows.Len(j.t))
+		j.byRow, j.packed = make([]int32, j.rows.Len(j.t)), true
+		need(j, tallyKey{kind: "groups"}, 0, func() copier {
+			return func(r *relation.Reader, groups []uint32) {
+				out := j.byRow[r.First:][:len(groups)]
+				for i, g := range groups {
+					out[i] = int32(g)
+				}
+			}
+		})
 	}
-	return j.buckets
 }
 
 // byGroup returns each group's values in row order, as a function of its number.
 // They are the caller's to change. Rows in skipped are left out.
 func byGroup[T any](j *job, values []T, skipped shard.Bitmap) func(g int) []T {
-	b := j.buckets
-	if b.starts == nil {
-		b.starts = make([]int32, j.groups.Count+1)
-		for g, n := range b.counts().counts {
-			b.starts[g+1] = b.starts[g] + int32(n)
-		}
+	t, pool, count := j.t, j.run.Engine.Pool, j.groups.Count
+	working := 4*len(values) + group.LayoutBytes(len(values), count)
+	j.run.Hold(t, working+int(reflect.TypeFor[T]().Size())*len(values))
+	defer j.run.Release(t, working)
+	groups := slices.Clone(j.byRow)
+	for row := range skipped.All() {
+		groups[row] = int32(count) // one more group takes them
 	}
-	j.run.Hold(j.t, lisp.ValueSize*len(values))
-	out, ends := make([]T, len(values)), slices.Clone(b.starts)
-	for row, x := range values {
-		if row%shard.MaxRows == 0 {
-			j.t.Poll()
+	layout, out := group.NewLayout(t, pool, groups, count+1), make([]T, len(values))
+	pool.EachSpan(t, len(values), func(_ *lisp.Thread, from, to int) {
+		for row := from; row < to; row++ {
+			out[layout.Places[row]] = values[row]
 		}
-		if skipped == nil || !skipped.Has(row) {
-			end := &ends[groupAt(b.groups, row)]
-			out[*end] = x
-			*end++
-		}
-	}
-	return func(g int) []T { return out[b.starts[g]:ends[g]] }
+	})
+	starts := layout.Starts
+	return func(g int) []T { return out[starts[g]:starts[g+1]] }
 }
 
 // eachGroup calls do for ranges of groups, in parallel.
@@ -122,9 +114,10 @@ func list(j *job, call Call) func() *relation.Array {
 
 func fold(j *job, call Call) func() *relation.Array {
 	j.bucket()
+	rows := j.count(nil)
 	values, proc, neutral := j.values(call.Inputs[0]), call.Params[0].AsProcedure(), call.Params[1]
 	return func() *relation.Array {
-		a, counts := values(), j.buckets.counts().counts
+		a, counts := values(), rows().counts
 		items := byGroup(j, boxed(j, a), a.Nils)
 		return j.run.Boxed(j.t, j.groups.Count, func(g int) lisp.Value {
 			if counts[g] == 0 && len(counts) > 1 {

@@ -51,3 +51,5 @@
 (define order '())
 (test 1 (row-count (query t (willbe e (begin (set! order (cons n order)) (insert nil 't '(n) '((0))))) (limit 1))))
 (test '(9 1 1 2 2 1) order)
+(define box (vector 0))
+(test '(1 2) (column (query t (limit 2) (willbe before (+ n (vector-ref box 0))) (willbe e (vector-set! box 0 50))) 'before))
