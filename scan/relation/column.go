@@ -14,14 +14,15 @@ type Column struct {
 	// Type is the type that the values are known to have before any is read, or 0.
 	Type shard.Type
 
-	note   string
-	inputs []*Column
-	open   func(r *Reader) Kernel
-	cost   int  // for a row, with that of its inputs, in simple kernels
-	late   bool // it or one of its inputs is lazy
-	kept   []keptValues
-	sole   *Column
-	serial bool // it or one of its inputs must stay on one goroutine
+	note     string
+	inputs   []*Column
+	open     func(r *Reader) Kernel
+	cost     int  // for a row, with that of its inputs, in simple kernels
+	late     bool // it or one of its inputs is lazy
+	kept     []keptValues
+	sole     *Column
+	standsIn bool // a walk that is prepared for it may read its inputs instead
+	serial   bool // it or one of its inputs must stay on one goroutine
 
 	// At most one of these groups is set.
 	stored   bool

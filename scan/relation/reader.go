@@ -129,6 +129,12 @@ func (r *Relation) Walk(t *lisp.Thread, columns ...*Column) *Walk {
 			w.prepare(t, c)
 		}
 	}
+	// Resolving a lazy column may have kept the values of one that was prepared before it.
+	for c, substitute := range w.resolved {
+		if substitute == nil && c.cost >= costly {
+			w.resolved[c] = r.remembered(c)
+		}
+	}
 	return w
 }
 

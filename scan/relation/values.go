@@ -71,7 +71,7 @@ func (r *Relation) collect(t *lisp.Thread, columns []*Column) []*Array {
 
 // remembered returns c spread from the values that r, or a relation that it is part of, has kept. Or else nil.
 func (r *Relation) remembered(c *Column) *Column {
-	for ; r != nil; r = r.parent {
+	for ; r != nil && !c.standsIn; r = r.parent {
 		if a := r.array(c); a != nil {
 			return r.Spread(a)
 		}

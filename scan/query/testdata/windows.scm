@@ -41,3 +41,4 @@
 (test 3000 (calls-for (willbe w (- (avg c) (prev (* 2 c)) c)) (colord w)))
 (test 3000 (calls-for (willbe w (g_sum (k) #t c)) (sel (> w 0)) (sort (desc w)) (tabu () (s (sum w)))))
 (test 3000 (calls-for (willbe w (+ (g_sum (c) #t i) (g_cnt (c) #t) (over (c) (sums i)))) (colord w)))
+(test 3000 (calls-for (willbe w (- c (avg c) (prev (* 2 c)))) (colord w)))
