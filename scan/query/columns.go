@@ -41,7 +41,7 @@ func (p *parser) effect(args []lisp.Value) step {
 	return func(t *lisp.Thread, x *execution) {
 		for i, c := range x.columns {
 			if c != nil {
-				x.columns[i] = x.rows.Settle(t, c)
+				x.columns[i] = x.rows.Fixed(t, c)
 			}
 		}
 		x.columns[column] = x.rows.Call(t, x.slots[slot], x.get(inputs))

@@ -118,14 +118,14 @@ func (r *Relation) ShareAmong(t *lisp.Thread, columns []*Column) {
 	}
 }
 
-// Settle returns c in a form that no later effect can change: what calls procedures is computed now.
-func (r *Relation) Settle(t *lisp.Thread, c *Column) *Column {
+// Fixed returns c in a form that no later effect can change: what calls procedures is computed now.
+func (r *Relation) Fixed(t *lisp.Thread, c *Column) *Column {
 	if !c.late && c.cost < costly {
 		return c
 	}
-	settled := r.Spread(r.Values(t, c))
-	if settled.Type == 0 {
-		settled.Type = c.Type
+	fixed := r.Spread(r.Values(t, c))
+	if fixed.Type == 0 {
+		fixed.Type = c.Type
 	}
-	return settled
+	return fixed
 }
