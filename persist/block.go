@@ -64,13 +64,13 @@ func appendSegment(dst, segment []byte) []byte {
 
 // expandBlock appends the bytes that a block holds.
 func expandBlock(dst, block []byte) ([]byte, error) {
-	d := decoder{data: block}
-	for d.more() {
-		size, method := d.upTo(maxSegment), uint(d.upTo(zstdMethod))
+	d := decode(block)
+	for d.More() {
+		size, method := d.UpTo(maxSegment), uint(d.UpTo(zstdMethod))
 		start := len(dst)
 		dst = slices.Grow(dst, size)[:start+size]
 		if method != zstdMethod {
-			if packed := d.take(packedSize(size, method)); d.err == nil {
+			if packed := d.Take(packedSize(size, method)); d.Err == nil {
 				unpackBits(dst[start:], packed, method)
 			}
 			continue
@@ -81,7 +81,7 @@ func expandBlock(dst, block []byte) ([]byte, error) {
 		}
 		copy(dst[start:], segment) // does nothing if it was decoded in place
 	}
-	return dst, d.err
+	return dst, d.Err
 }
 
 // buffers holds byte slices for work that ends with the function that borrows them.

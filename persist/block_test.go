@@ -64,7 +64,7 @@ func TestBlocksComeBackAndAreSmall(t *testing.T) {
 func TestLongBoundsAreCutButStillBound(t *testing.T) {
 	for _, text := range []string{strings.Repeat("m", 5000), strings.Repeat("\xff", 5000), "short"} {
 		cell := shard.StringCell(text)
-		d := decoder{data: appendStats(nil, shard.Stats{Min: cell, Max: cell})}
+		d := decode(appendStats(nil, shard.Stats{Min: cell, Max: cell}))
 		got, err := shard.UnmarshalStats(shard.String, d.bytes())
 		if err != nil || got.Min.Str > text || got.Max.Str < text || text[0] == 'm' && len(got.Max.Str) > 128 {
 			t.Errorf("%.9q has the bounds %q and %q: %v", text, got.Min.Str, got.Max.Str, err)

@@ -59,7 +59,7 @@ func (d *decoder) commit() (base uint64, changes []shard.Change) {
 func (d *decoder) change() shard.Change {
 	ordinal := int64(0)
 	return shard.Change{
-		Kind:    shard.ChangeKind(d.upTo(math.MaxUint8)),
+		Kind:    shard.ChangeKind(d.UpTo(math.MaxUint8)),
 		Version: d.number(),
 		Table:   d.name(),
 		Defs:    list(d, d.def),
@@ -80,7 +80,7 @@ func (d *decoder) vector() shard.Vector {
 	case v.Type.UsesStrings():
 		v.Strings = list(d, d.string)
 	default:
-		v.Ints = list(d, d.signed)
+		v.Ints = list(d, d.Varint)
 	}
 	v.Nils = d.bitmap()
 	return v

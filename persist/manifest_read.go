@@ -23,21 +23,21 @@ func (d directory) readManifest() (*manifest, error) {
 		return nil, &CorruptError{path, headerSize, "it fails its checksum"}
 	}
 	r := manifestReader{dir: d, files: map[uint64]*shardFile{}}
-	r.data, r.err = expandBlock(nil, data[headerSize:end])
+	r.Data, r.Err = expandBlock(nil, data[headerSize:end])
 	r.m = newManifest(r.number(), r.number())
-	for r.more() {
-		switch tag := r.upTo(math.MaxUint8); tag {
+	for r.More() {
+		switch tag := r.UpTo(math.MaxUint8); tag {
 		case fileEntry:
 			r.file()
 		case tableEntry:
 			r.table()
 		default:
-			r.fail(fmt.Errorf("entries of kind %d are unknown", tag))
+			r.Fail(fmt.Errorf("entries of kind %d are unknown", tag))
 		}
 	}
-	if r.err != nil {
+	if r.Err != nil {
 		r.m.closeFiles()
-		return nil, cmp.Or[error](r.elsewhere, &CorruptError{path, headerSize, r.err.Error()})
+		return nil, cmp.Or[error](r.elsewhere, &CorruptError{path, headerSize, r.Err.Error()})
 	}
 	return r.m, nil
 }
@@ -53,12 +53,12 @@ type manifestReader struct {
 
 func (r *manifestReader) file() {
 	number, size := r.number(), int64(r.number())
-	if r.err != nil {
+	if r.Err != nil {
 		return
 	}
 	var f *shardFile
 	if f, r.elsewhere = r.dir.openShardFile(number, size); r.elsewhere != nil {
-		r.fail(r.elsewhere)
+		r.Fail(r.elsewhere)
 		return
 	}
 	r.m.files, r.files[number] = append(r.m.files, f), f
@@ -75,7 +75,7 @@ func (r *manifestReader) table() {
 }
 
 func (r *manifestReader) shard(columns []shard.ColumnDef) shard.ShardImage {
-	s := shard.ShardImage{Rows: r.upTo(shard.MaxRows), FirstOrdinal: int64(r.number())}
+	s := shard.ShardImage{Rows: r.UpTo(shard.MaxRows), FirstOrdinal: int64(r.number())}
 	if r.flag() {
 		s.Ordinals = r.ordinals()
 	}
@@ -84,7 +84,7 @@ func (r *manifestReader) shard(columns []shard.ColumnDef) shard.ShardImage {
 	for i, def := range columns {
 		h := newHome(r.extent())
 		stats, err := shard.UnmarshalStats(def.Type, r.bytes())
-		r.fail(err)
+		r.Fail(err)
 		s.Columns[i] = shard.LazySource(def.Type, s.Rows, stats, func() (*shard.Column, error) { return h.Load().column() })
 		r.m.homes[s.Columns[i]] = h
 	}
@@ -94,12 +94,12 @@ func (r *manifestReader) shard(columns []shard.ColumnDef) shard.ShardImage {
 // ordinals reads a shard's list of ordinals at once, as replaying may need it.
 func (r *manifestReader) ordinals() *shard.Column {
 	at := r.extent()
-	if r.err != nil {
+	if r.Err != nil {
 		return nil
 	}
 	var column *shard.Column
 	if column, r.elsewhere = at.column(); r.elsewhere != nil {
-		r.fail(r.elsewhere)
+		r.Fail(r.elsewhere)
 		return nil
 	}
 	source := shard.NewSource(column)
@@ -109,6 +109,6 @@ func (r *manifestReader) ordinals() *shard.Column {
 
 func (r *manifestReader) extent() *extent {
 	at := &extent{file: r.files[r.number()], offset: int64(r.number()), length: int(r.number()), crc: uint32(r.fixed(4))}
-	r.require(at.file != nil && int64(at.length) <= at.file.size-at.offset, "a column lies outside the shard files")
+	r.Require(at.file != nil && int64(at.length) <= at.file.size-at.offset, "a column lies outside the shard files")
 	return at
 }

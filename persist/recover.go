@@ -88,10 +88,10 @@ func isIOError(err error) bool {
 var errGap = errors.New("it does not follow the commit before it")
 
 func replay(db *shard.DB, payload []byte) error {
-	for d := (decoder{data: payload}); d.more(); {
+	for d := decode(payload); d.More(); {
 		base, changes := d.commit()
-		if d.err != nil {
-			return d.err
+		if d.Err != nil {
+			return d.Err
 		}
 		if base != db.Snapshot().Version() {
 			return errGap

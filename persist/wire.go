@@ -2,9 +2,8 @@ package persist
 
 import (
 	"encoding/binary"
-	"errors"
-	"math"
 
+	"github.com/memlisp/memlisp/internal/wire"
 	"github.com/memlisp/memlisp/shard"
 )
 
@@ -47,73 +46,33 @@ func appendPlaces(b []byte, columns []int) []byte { return appendList(b, columns
 
 func appendBitmap(b []byte, words shard.Bitmap) []byte { return appendList(b, words, le.AppendUint64) }
 
-// A decoder consumes those forms. After its first error it yields only zeros.
-type decoder struct {
-	data []byte
-	err  error
-}
+// A decoder consumes those forms.
+type decoder struct{ wire.Reader }
 
-func (d *decoder) require(ok bool, problem string) {
-	if !ok {
-		d.fail(errors.New(problem))
-	}
-}
-
-func (d *decoder) fail(err error) {
-	if d.err == nil && err != nil {
-		d.data, d.err = nil, err
-	}
-}
-
-func (d *decoder) more() bool { return len(d.data) > 0 }
-
-func (d *decoder) take(n int) []byte {
-	if d.require(n <= len(d.data), "it is cut short"); d.err != nil {
-		return nil
-	}
-	taken := d.data[:n:n]
-	d.data = d.data[n:]
-	return taken
-}
-
-func (d *decoder) uvarint(limit uint64) uint64 {
-	x, n := binary.Uvarint(d.data)
-	if d.require(n > 0 && x <= limit, "a number is out of range"); d.err != nil {
-		return 0
-	}
-	d.data = d.data[n:]
-	return x
-}
+func decode(data []byte) decoder { return decoder{wire.Reader{Data: data}} }
 
 // number reads a version, an ordinal or an offset, which leaves room to add to it.
-func (d *decoder) number() uint64 { return d.uvarint(1 << 62) }
+func (d *decoder) number() uint64 { return d.Uvarint(1 << 62) }
 
-func (d *decoder) upTo(limit int) int { return int(d.uvarint(uint64(limit))) }
-
-func (d *decoder) flag() bool { return d.upTo(1) == 1 }
-
-func (d *decoder) signed() int64 {
-	zigzag := d.uvarint(math.MaxUint64)
-	return int64(zigzag>>1) ^ -int64(zigzag&1)
-}
+func (d *decoder) flag() bool { return d.UpTo(1) == 1 }
 
 // fixed reads a little-endian number of up to eight bytes.
 func (d *decoder) fixed(size int) uint64 {
 	var word [8]byte
-	copy(word[:], d.take(size))
+	copy(word[:], d.Take(size))
 	return le.Uint64(word[:])
 }
 
 func (d *decoder) word() uint64 { return d.fixed(8) }
 
-func (d *decoder) bytes() []byte { return d.take(d.upTo(len(d.data))) }
+func (d *decoder) bytes() []byte { return d.Take(d.UpTo(len(d.Data))) }
 
 func (d *decoder) string() string { return string(d.bytes()) }
 
 // list reads a list whose elements take at least a byte each.
 func list[T any](d *decoder, element func() T) []T {
 	var all []T
-	for n := d.upTo(len(d.data)); n > 0 && d.err == nil; n-- {
+	for n := d.UpTo(len(d.Data)); n > 0 && d.Err == nil; n-- {
 		all = append(all, element())
 	}
 	return all
@@ -122,12 +81,12 @@ func list[T any](d *decoder, element func() T) []T {
 func (d *decoder) name() shard.Name { return shard.Name{Schema: d.string(), Table: d.string()} }
 
 // typ leaves it to package shard to refuse a type that does not suit its place.
-func (d *decoder) typ() shard.Type { return shard.Type(d.upTo(int(shard.Any))) }
+func (d *decoder) typ() shard.Type { return shard.Type(d.UpTo(int(shard.Any))) }
 
 func (d *decoder) def() shard.ColumnDef {
 	return shard.ColumnDef{Name: d.string(), Type: d.typ(), Key: d.flag(), NotNull: d.flag()}
 }
 
-func (d *decoder) places() []int { return list(d, func() int { return d.upTo(shard.MaxColumns) }) }
+func (d *decoder) places() []int { return list(d, func() int { return d.UpTo(shard.MaxColumns) }) }
 
 func (d *decoder) bitmap() shard.Bitmap { return list(d, d.word) }

@@ -7,11 +7,12 @@ import (
 	"math"
 
 	"github.com/memlisp/memlisp/internal/kernel"
+	"github.com/memlisp/memlisp/internal/wire"
 )
 
 // UnmarshalStats reads the summary of a column of the given type.
 func UnmarshalStats(t Type, data []byte) (Stats, error) {
-	r := reader{data: data}
+	r := reader{wire.Reader{Data: data}}
 	s := r.stats(t)
 	return s, r.finish()
 }
@@ -19,24 +20,24 @@ func UnmarshalStats(t Type, data []byte) (Stats, error) {
 // UnmarshalColumn reads a column, and keeps no part of data. Whatever the
 // bytes, it gives an error that wraps ErrDamaged or a column that is safe to read.
 func UnmarshalColumn(data []byte) (*Column, error) {
-	r := reader{data: data}
-	head := r.take(5)
+	r := reader{wire.Reader{Data: data}}
+	head := r.Take(5)
 	if head == nil {
 		return nil, r.finish()
 	}
-	c := &Column{typ: Type(head[0]), coding: Coding(head[1]), layout: Layout(head[2]), scale: head[3], rows: r.count(MaxRows)}
-	slots, ascending := r.count(c.rows), head[4] == 1
-	if r.require(c.validShape(slots), "its encoding is impossible"); r.err != nil {
-		return nil, r.err
+	c := &Column{typ: Type(head[0]), coding: Coding(head[1]), layout: Layout(head[2]), scale: head[3], rows: r.UpTo(MaxRows)}
+	slots, ascending := r.UpTo(c.rows), head[4] == 1
+	if r.Require(c.validShape(slots), "its encoding is impossible"); r.Err != nil {
+		return nil, r.finish()
 	}
 	c.setStats(r.stats(c.typ))
 	if c.stats.Nils > 0 {
-		words := r.take(8 * Words(c.rows))
+		words := r.Take(8 * Words(c.rows))
 		for ; len(words) > 0; words = words[8:] {
 			c.nils = append(c.nils, binary.LittleEndian.Uint64(words))
 		}
 		c.nils = c.nils.fitted(c.rows)
-		r.require(c.nils.Count() == c.stats.Nils, "its nils are miscounted")
+		r.Require(c.nils.Count() == c.stats.Nils, "its nils are miscounted")
 	}
 	if c.layout == Runs || c.layout == Sparse {
 		r.marks(c, slots)
@@ -49,7 +50,7 @@ func UnmarshalColumn(data []byte) (*Column, error) {
 		c.text = r.text(slots)
 	default:
 		c.values = r.values(c.typ, slots)
-		r.require(!ascending || addUp(c.values.Ints, math.MaxInt64), "its values do not ascend")
+		r.Require(!ascending || addUp(c.values.Ints, math.MaxInt64), "its values do not ascend")
 	}
 	if err := r.finish(); err != nil {
 		return nil, err
@@ -69,48 +70,21 @@ func (c *Column) validShape(slots int) bool {
 	return c.typ.Valid() && int(c.coding) < len(codings) && codings[c.coding] && int(c.layout) < len(layouts) && layouts[c.layout]
 }
 
-// A reader consumes bytes. After its first error it yields only zeros.
-type reader struct {
-	data []byte
-	err  error
-}
-
-func (r *reader) require(ok bool, problem string) {
-	if !ok && r.err == nil {
-		r.data, r.err = nil, fmt.Errorf("%w: %s", ErrDamaged, problem)
-	}
-}
+// A reader consumes the parts of a column.
+type reader struct{ wire.Reader }
 
 func (r *reader) finish() error {
-	r.require(len(r.data) == 0, "bytes are left over")
-	return r.err
-}
-
-func (r *reader) take(n int) []byte {
-	if r.require(n <= len(r.data), "it is cut short"); r.err != nil {
-		return nil
+	if r.Require(!r.More(), "bytes are left over"); r.Err != nil {
+		return fmt.Errorf("%w: %w", ErrDamaged, r.Err)
 	}
-	taken := r.data[:n:n]
-	r.data = r.data[n:]
-	return taken
+	return nil
 }
-
-func (r *reader) uvarint(limit uint64) uint64 {
-	v, n := binary.Uvarint(r.data)
-	if r.require(n > 0 && v <= limit, "a count is out of range"); r.err != nil {
-		return 0
-	}
-	r.data = r.data[n:]
-	return v
-}
-
-func (r *reader) count(limit int) int { return int(r.uvarint(uint64(limit))) }
 
 func (r *reader) stats(t Type) Stats {
-	flags := r.count(flagBounds | flagNaN | flagSorted)
-	s := Stats{Nils: r.count(MaxRows), HasNaN: flags&flagNaN != 0, Sorted: flags&flagSorted != 0}
+	flags := r.UpTo(flagBounds | flagNaN | flagSorted)
+	s := Stats{Nils: r.UpTo(MaxRows), HasNaN: flags&flagNaN != 0, Sorted: flags&flagSorted != 0}
 	if flags&flagBounds != 0 {
-		if ends := r.values(t, 2); r.err == nil {
+		if ends := r.values(t, 2); r.Err == nil {
 			s.Min, s.Max = ends.Get(0), ends.Get(1)
 		}
 	}
@@ -121,7 +95,7 @@ func (r *reader) values(t Type, n int) Vector {
 	v := Vector{Type: t}
 	switch {
 	case t == Float:
-		v.Floats = join64(r.take(8*n), math.Float64frombits)
+		v.Floats = join64(r.Take(8*n), math.Float64frombits)
 	case t.UsesStrings():
 		lengths, text := r.strings(n)
 		v.Strings = make([]string, len(lengths))
@@ -129,7 +103,7 @@ func (r *reader) values(t Type, n int) Vector {
 			v.Strings[i], text = text[:length], text[length:]
 		}
 	default:
-		v.Ints = join64(r.take(8*n), func(bits uint64) int64 { return int64(bits) })
+		v.Ints = join64(r.Take(8*n), func(bits uint64) int64 { return int64(bits) })
 	}
 	return v
 }
@@ -137,10 +111,10 @@ func (r *reader) values(t Type, n int) Vector {
 func (r *reader) strings(n int) (lengths []int, text string) {
 	lengths, total := make([]int, n), 0
 	for i := range lengths {
-		lengths[i] = r.count(len(r.data))
+		lengths[i] = r.UpTo(len(r.Data))
 		total += lengths[i]
 	}
-	if text = string(r.take(total)); r.err != nil {
+	if text = string(r.Take(total)); r.Err != nil {
 		return nil, ""
 	}
 	return lengths, text
@@ -156,7 +130,7 @@ func (r *reader) text(n int) packedStrings {
 }
 
 func (r *reader) marks(c *Column, slots int) {
-	planes := r.take(2 * slots)
+	planes := r.Take(2 * slots)
 	c.marks = make([]uint16, len(planes)/2)
 	kernel.Join16(planes, c.marks)
 	row, valid := 0, true
@@ -166,20 +140,19 @@ func (r *reader) marks(c *Column, slots int) {
 		valid = valid && (gap > 0 || i == 0) && (c.layout == Runs || !c.nils.Has(row))
 	}
 	complete := c.layout == Runs && row == c.rows-1 || c.layout == Sparse && row < c.rows && slots+c.stats.Nils == c.rows
-	r.require(valid && complete, "its marks do not match its rows")
+	r.Require(valid && complete, "its marks do not match its rows")
 }
 
 func (r *reader) codes(c *Column, slots int, ascending bool) {
-	zigzag := r.uvarint(math.MaxUint64)
-	c.base, c.maxCode = int64(zigzag>>1)^-int64(zigzag&1), uint32(r.uvarint(math.MaxUint32))
+	c.base, c.maxCode = r.Varint(), uint32(r.Uvarint(math.MaxUint32))
 	if c.coding == Dictionary {
-		if r.require(c.maxCode < MaxRows, "its dictionary is too long"); r.err != nil {
+		if r.Require(c.maxCode < MaxRows, "its dictionary is too long"); r.Err != nil {
 			return
 		}
 		c.dict = r.values(c.typ, int(c.maxCode)+1)
 	}
 	var fits bool
-	switch planes := r.take(slots * c.Width()); c.Width() {
+	switch planes := r.Take(slots * c.Width()); c.Width() {
 	case 1:
 		c.codes.U8, fits = bytes.Clone(planes), bytesAtMost(planes, uint8(c.maxCode))
 	case 2:
@@ -192,10 +165,10 @@ func (r *reader) codes(c *Column, slots int, ascending bool) {
 	if ascending && fits {
 		fits = addUp(c.codes.U8, uint8(c.maxCode)) && addUp(c.codes.U16, uint16(c.maxCode)) && addUp(c.codes.U32, c.maxCode)
 	}
-	if c.layout == Sequence && fits && r.err == nil {
+	if c.layout == Sequence && fits && r.Err == nil {
 		start, step := c.sequence()
 		last := start + step*int64(c.rows-1)
 		fits = fits && last >= 0 && last <= int64(c.maxCode)
 	}
-	r.require(fits && slots > 0, "a code is out of range")
+	r.Require(fits && slots > 0, "a code is out of range")
 }
