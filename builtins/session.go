@@ -91,6 +91,8 @@ func (s *Session) Read(t *lisp.Thread, f func()) {
 // or else in a transaction of its own. Whatever f raises undoes its writes.
 func (s *Session) Write(t *lisp.Thread, f func(tx *shard.Txn)) {
 	s.CheckWritable()
+	// Try runs the after thunks of dynamic-wind while their writes can still be undone.
+	run := func(tx *shard.Txn) error { return t.Try(func() { f(tx) }) }
 	if s.tx != nil {
 		kept := s.held
 		defer func() {
@@ -99,7 +101,7 @@ func (s *Session) Write(t *lisp.Thread, f func(tx *shard.Txn)) {
 				s.held = kept
 			}
 		}()
-		lisp.Check(inSavepoint(s.tx, func(tx *shard.Txn) error { f(tx); return nil }))
+		lisp.Check(inSavepoint(s.tx, run))
 		kept = s.held
 		return
 	}
@@ -109,8 +111,7 @@ func (s *Session) Write(t *lisp.Thread, f func(tx *shard.Txn)) {
 			t.Release(s.held)
 			s.tx, s.held = nil, 0
 		}()
-		f(tx)
-		return nil
+		return run(tx)
 	}))
 	if s.pinned != nil {
 		s.pinned = Snapshot(t.Context(), s.DB)

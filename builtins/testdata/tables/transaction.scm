@@ -18,3 +18,14 @@
 (call/cc (lambda (leave) (transaction (transaction (add 8)) (leave #f))))
 (test '(1 2 3 7) (ids))
 (test '(1 2) (call-with-values (lambda () (transaction (values 1 2))) list))
+
+;; An after thunk belongs to the transaction that it stands in.
+(define (wound leave) (dynamic-wind (lambda () (add 10)) leave (lambda () (add 11))))
+(test-error "stop" (transaction (wound (lambda () (error "stop")))))
+(call/cc (lambda (leave) (transaction (wound leave))))
+(transaction (guard (e (#t #f)) (transaction (wound (lambda () (raise 'stop))))))
+(guard (e (#t #f)) (transaction (wound (lambda () (raise-continuable 'stop)))))
+(test-error "stop" (scan nil 't '() (lambda () #t) '() (lambda () (wound (lambda () (error "stop"))))))
+(test '(1 2 3 7) (ids))
+(guard (e (#t (add 13))) (wound (lambda () (transaction (add 12) (error "stop")))))
+(test '(1 2 3 7 10 11 13) (ids))
