@@ -3,6 +3,7 @@ package scan_test
 import (
 	"flag"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	"github.com/memlisp/memlisp/builtins"
 	"github.com/memlisp/memlisp/internal/sample"
 	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/persist"
 	"github.com/memlisp/memlisp/scan"
 	"github.com/memlisp/memlisp/shard"
 )
@@ -104,14 +106,37 @@ func (g generator) call() (name, args string) {
 type trial struct {
 	*testing.T
 	generator
-	db       *shard.DB
-	sessions []*builtins.Session
-	interps  []*lisp.Interp
-	counts   map[string]int
-	model    *model
+	store   *persist.Store
+	dir     string
+	options persist.Options
+	stored  []runner // on the store's database
+	counts  map[string]int
+	model   *model
+	// unindexed scans a copy of the model's table that has the same shards, and never an index.
+	unindexed runner
 }
 
-func (t *trial) eval(in *lisp.Interp, src string) lisp.Value {
+type runner struct {
+	*lisp.Interp
+	session *builtins.Session
+}
+
+func (t *trial) newRunner(db *shard.DB, workers int, alwaysBatch bool) runner {
+	s := &builtins.Session{DB: db}
+	s.Scans.Pool.Workers, s.Scans.AlwaysBatch = workers, alwaysBatch
+	r := runner{environment().NewInterp(lisp.Config{Host: s}), s}
+	t.eval(r, sample.Helpers)
+	return r
+}
+
+func (t *trial) must(err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func (t *trial) eval(in runner, src string) lisp.Value {
 	t.Helper()
 	v, err := in.Eval(t.Context(), "test", src)
 	if err != nil {
@@ -121,10 +146,11 @@ func (t *trial) eval(in *lisp.Interp, src string) lisp.Value {
 }
 
 func (t *trial) table() *shard.Table {
-	return t.db.Snapshot().Table(shard.Name{Schema: "main", Table: "t"})
+	return t.store.DB().Snapshot().Table(shard.Name{Schema: "main", Table: "t"})
 }
 
-// TestScansEqualPlainInterpretation compares kernels, threads, pruning and indexes with the model.
+// TestScansEqualPlainInterpretation compares kernels, threads, pruning and indexes with the model,
+// and with the same scan without indexes and after a restart.
 func TestScansEqualPlainInterpretation(t *testing.T) {
 	counts, n := map[string]int{}, *seeds
 	if testing.Short() {
@@ -136,7 +162,7 @@ func TestScansEqualPlainInterpretation(t *testing.T) {
 		})
 	}
 	t.Log(counts)
-	for _, way := range []string{"kernels", "workers", "pruned", "index", "aggregates", "two stages", "one fold", "errors", "writes"} {
+	for _, way := range []string{"kernels", "workers", "pruned", "index", "aggregates", "two stages", "one fold", "errors", "writes", "restarts"} {
 		if n >= 15 && counts[way] < counts["scans"]/100 {
 			t.Errorf("only %d of %d scans involved %s", counts[way], counts["scans"], way)
 		}
@@ -145,46 +171,88 @@ func TestScansEqualPlainInterpretation(t *testing.T) {
 
 func (t *trial) run() {
 	size := [][2]int{{2, 9}, {7, 40}, {64, 300}, {200, 500}, {200, 700}, {2500, 3000}}[t.IntN(6)]
-	t.db = shard.NewDB(shard.Options{ShardRows: size[0]})
-	for _, workers := range []int{1, 3, 2} {
-		s := &builtins.Session{DB: t.db}
-		s.Scans.Pool.Workers, s.Scans.AlwaysBatch = workers, workers != 2
-		t.sessions, t.interps = append(t.sessions, s), append(t.interps, environment().NewInterp(lisp.Config{Host: s}))
-		t.eval(t.interps[len(t.interps)-1], sample.Helpers)
-	}
-	t.eval(t.interps[0], sample.CreateTable("t")+t.Insert("t", size[1]))
+	t.dir, t.options = t.TempDir(), persist.Options{NoSync: true, Tables: shard.Options{ShardRows: size[0]}}
+	t.open()
+	defer func() { t.must(t.store.Close()) }()
+	t.eval(t.stored[0], sample.CreateTable("t")+t.Insert("t", size[1]))
 	for i := 0; i < 60 && !t.Failed(); i++ {
 		switch {
 		case t.OneIn(12):
-			t.eval(t.interps[0], t.Insert("t", 1+t.IntN(size[1]/3)))
+			t.eval(t.stored[0], t.Insert("t", 1+t.IntN(size[1]/3)))
 		case t.OneIn(12):
-			_, _ = t.interps[0].Eval(t.Context(), "test", `(create-index nil "t" '(`+t.Pick("a", "b", "x", "s", "d", "t", "a b", "s x")+`))`) // it may exist
+			_, _ = t.stored[0].Eval(t.Context(), "test", `(create-index nil "t" '(`+t.Pick("a", "b", "x", "s", "d", "t", "a b", "s x")+`))`) // it may exist
 		}
-		t.compare(t.call())
+		name, args := t.call()
+		before, ok := t.compare(name, args)
+		if ok && i%15 == 14 {
+			t.restart()
+			if after, ok := t.compare(name, args); ok && !alike(after, before, 0) {
+				t.Errorf("(%s %s)\ngave %v\n and %v after a restart", name, args, before, after)
+			}
+		}
 	}
 }
 
-func (t *trial) compare(name, args string) {
+func (t *trial) open() {
+	var err error
+	t.store, err = persist.Open(t.dir, t.options)
+	t.must(err)
+	// The last interprets few rows, as sessions do by default.
+	db := t.store.DB()
+	t.stored = []runner{t.newRunner(db, 1, true), t.newRunner(db, 3, true), t.newRunner(db, 2, false)}
+}
+
+// restart opens the database again: closed, or as a crash would have left it.
+func (t *trial) restart() {
+	if t.OneIn(2) {
+		crashed := t.TempDir()
+		t.must(os.CopyFS(crashed, os.DirFS(t.dir)))
+		t.dir = crashed
+	}
+	t.must(t.store.Close())
+	if t.open(); !t.model.matches(t.table()) {
+		t.Error("the rows differ after a restart")
+	}
+	t.counts["restarts"]++
+}
+
+func (t *trial) remodel() {
+	table := t.table()
+	image, err := table.Image()
+	t.must(err)
+	image.Indexes = nil
+	db, err := shard.Restore(shard.Options{IndexBytes: -1}, table.Version(), []shard.TableImage{image})
+	t.must(err)
+	t.model, t.unindexed = newModel(table), t.newRunner(db, 2, true)
+}
+
+// compare runs a scan in every way. It returns the result of one that only reads and does not fail.
+func (t *trial) compare(name, args string) (first lisp.Value, ok bool) {
 	if t.model == nil || t.model.table != t.table() || t.model.updated {
-		t.model = newModel(t.table())
+		t.remodel()
 	}
 	m := t.model
 	m.scale = 0
 	src := fmt.Sprintf("(set! limit 5) (%s %s)", name, args)
-	t.interps[0].Define("plain-scan", lisp.NewBuiltin(lisp.Builtin{Params: "x ...", Fn: m.scan}))
-	t.interps[0].Define("plain-scan_order", lisp.NewBuiltin(lisp.Builtin{Params: "x ...", Fn: m.scanOrder}))
-	want, wantErr := t.interps[0].Eval(t.Context(), "test", strings.Replace(src, "(scan", "(plain-scan", 1))
+	t.stored[0].Define("plain-scan", lisp.NewBuiltin(lisp.Builtin{Params: "x ...", Fn: m.scan}))
+	t.stored[0].Define("plain-scan_order", lisp.NewBuiltin(lisp.Builtin{Params: "x ...", Fn: m.scanOrder}))
+	want, wantErr := t.stored[0].Eval(t.Context(), "test", strings.Replace(src, "(scan", "(plain-scan", 1))
 
-	var first lisp.Value
-	for i := range t.interps {
-		writes := strings.Contains(args, scan.UpdaterName)
-		if writes {
-			i = t.IntN(len(t.interps))
-		}
+	runners, writes := append(slices.Clip(t.stored), t.unindexed), strings.Contains(args, scan.UpdaterName)
+	if writes {
+		runners = runners[t.IntN(len(t.stored)):][:1]
+		t.counts["writes"]++
+	}
+	for _, r := range runners {
 		var retried error
-		t.sessions[i].Scans.Observe = func(_ *lisp.Thread, r *scan.Report) { retried = t.count(r) }
+		var index string
+		r.session.Scans.Observe = func(_ *lisp.Thread, report *scan.Report) {
+			if retried, index = report.Retried, report.Index; r != t.unindexed {
+				t.count(report)
+			}
+		}
 		before := t.table()
-		got, err := t.interps[i].Eval(t.Context(), "test", src)
+		got, err := r.Eval(t.Context(), "test", src)
 		switch {
 		case err != nil && wantErr == nil:
 			t.Errorf("%s\nraised %v\nwant %v", src, err, want)
@@ -203,14 +271,15 @@ func (t *trial) compare(name, args string) {
 			t.Errorf("%s\nleft the wrong rows", src)
 		case retried != nil:
 			t.Errorf("%s\nfell back to the interpreter after %v", src, retried)
-		case i > 0 && !writes && t.sessions[i].Scans.AlwaysBatch && !alike(got, first, 0):
-			t.Errorf("%s\ngave %v on one worker\n and %v on several", src, first, got)
-		}
-		if first = got; writes {
-			t.counts["writes"]++
-			break
+		case r == t.unindexed && index != "":
+			t.Errorf("%s\nused the index %s, though indexes are off", src, index)
+		case !ok:
+			first, ok = got, !writes
+		case r.session.Scans.AlwaysBatch && !alike(got, first, 0):
+			t.Errorf("%s\ngave %v on one worker\n and %v on several, with the index %q", src, first, got, index)
 		}
 	}
+	return first, ok
 }
 
 func bit(b bool) float64 {
@@ -221,12 +290,11 @@ func bit(b bool) float64 {
 }
 
 // count notes the ways that a scan took.
-func (t *trial) count(r *scan.Report) (retried error) {
+func (t *trial) count(r *scan.Report) {
 	for way, taken := range map[string]bool{
 		"scans": true, r.Reduce: true, "kernels": r.Filter.Batched || r.Map.Batched, "workers": r.Filter.Workers > 1 || r.Map.Workers > 1,
 		"pruned": r.Pruned > 0, "index": r.Index != "",
 	} {
 		t.counts[way] += int(bit(taken))
 	}
-	return r.Retried
 }
