@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"strconv"
 
 	"github.com/memlisp/memlisp/internal/calendar"
 )
@@ -65,6 +66,14 @@ func wordValue(w uint64, n int32) (uint64, bool) {
 
 func word(text []byte, at int32) uint64 { return binary.LittleEndian.Uint64(text[at : at+8]) }
 
+// cutSign returns the n bytes at a place without their minus, and 1 or -1.
+func cutSign(text []byte, at, n int32) (_, _ int32, sign int64) {
+	if text[at] == '-' {
+		return at + 1, n - 1, -1
+	}
+	return at, n, 1
+}
+
 // longValue reads n digits, from 0 to 16.
 func longValue(text []byte, at, n int32) (uint64, bool) {
 	switch {
@@ -90,11 +99,8 @@ func (p *Parser) addInts(cells *Cells, column, row int) int {
 			out, nils = append(out, 0), nils+1
 			continue
 		}
-		w, sign := word(text, at), int64(1)
-		if byte(w) == '-' {
-			at, n, sign = at+1, n-1, -1
-			w = word(text, at)
-		}
+		at, n, sign := cutSign(text, at, n)
+		w := word(text, at)
 		value, ok := wordValue(w, n)
 		if uint32(n-1) >= 8 {
 			if ok = n > 0 && n <= exactDigits; ok {
@@ -139,11 +145,8 @@ func (p *Parser) addDecimals(cells *Cells, column, row int, mark byte) int {
 			out, nils = append(out, 0), nils+1
 			continue
 		}
-		w, sign := word(text, at), 1.0
-		if byte(w) == '-' {
-			at, n, sign = at+1, n-1, -1
-			w = word(text, at)
-		}
+		at, n, sign := cutSign(text, at, n)
+		w := word(text, at)
 		var f float64
 		var ok bool
 		if whole := min(findByte(w, mark), n); uint32(n-1) < 8 && mark != 0 {
@@ -157,10 +160,13 @@ func (p *Parser) addDecimals(cells *Cells, column, row int, mark byte) int {
 		} else {
 			f, ok = longDecimal(text, at, n, mark)
 		}
+		if !ok && mark != 0 {
+			f, ok = scientific(text, at, n, mark)
+		}
 		if !ok {
 			break
 		}
-		out = append(out, sign*f)
+		out = append(out, float64(sign)*f)
 	}
 	p.Values.Floats = out
 	added := len(out) - before
@@ -171,8 +177,55 @@ func (p *Parser) addDecimals(cells *Cells, column, row int, mark byte) int {
 // longDecimal reads a number without sign or exponent that keptBy would accept
 // unchecked.
 func longDecimal(text []byte, at, n int32, mark byte) (float64, bool) {
-	if n == 0 {
+	digits, fraction, ok := decimalDigits(text, at, n, mark)
+	if !ok {
 		return 0, false
+	}
+	return divide(digits, powersOfTen[fraction]), true
+}
+
+// scientific is longDecimal for a number with an exponent, as programs print it.
+func scientific(text []byte, at, n int32, mark byte) (float64, bool) {
+	const longest = int32(len("e-308"))
+	end, e := at+n, at+n-2
+	for e > at && end-e < longest && text[e]|0x20 != 'e' {
+		e--
+	}
+	if e <= at || text[e]|0x20 != 'e' {
+		return 0, false
+	}
+	from := e + 1
+	if from+1 < end && (text[from] == '-' || text[from] == '+') {
+		from++
+	}
+	size, isPower := wordValue(word(text, from), end-from)
+	digits, fraction, ok := decimalDigits(text, at, e-at, mark)
+	if !ok || !isPower || e-at > printedDigits+1 {
+		return 0, false
+	}
+	power := int(size) - int(fraction)
+	if text[e+1] == '-' {
+		power = -int(size) - int(fraction)
+	}
+	// Where both factors are exact, one operation rounds once.
+	const exactPower = 22
+	switch short := e-at <= exactDigits; {
+	case short && power >= 0 && power <= exactPower:
+		return float64(int64(digits)) * math.Pow10(power), true
+	case short && power < 0 && power >= -exactPower:
+		return float64(int64(digits)) / math.Pow10(-power), true
+	case power < 0 && -power < len(powersOfTen):
+		f := divide(digits, powersOfTen[-power])
+		return f, isModest(f)
+	}
+	f, err := strconv.ParseFloat(string(text[at:end]), 64)
+	return f, err == nil && mark == '.' && isModest(f)
+}
+
+// decimalDigits returns a number's digits without their mark, and how many follow it.
+func decimalDigits(text []byte, at, n int32, mark byte) (digits uint64, fraction int32, ok bool) {
+	if n == 0 {
+		return 0, 0, false
 	}
 	whole := n
 	if mark != 0 {
@@ -181,17 +234,17 @@ func longDecimal(text []byte, at, n int32, mark byte) (float64, bool) {
 		}
 		whole = min(whole, n)
 	}
-	fraction := max(n-whole-1, 0)
+	fraction = max(n-whole-1, 0)
 	if whole == 0 || whole > 13 || whole+fraction >= int32(len(powersOfTen)) || whole == n-1 || text[at] == '0' && whole > 1 {
-		return 0, false
+		return 0, 0, false
 	}
-	digits, ok := longValue(text, at, whole)
+	digits, ok = longValue(text, at, whole)
 	for from := at + whole + 1; from < at+n; from += 8 {
 		size := min(at+n-from, 8)
 		part, isDigits := wordValue(word(text, from), size)
 		digits, ok = digits*powersOfTen[size]+part, ok && isDigits
 	}
-	return divide(digits, powersOfTen[fraction]), ok && digits < 1e17
+	return digits, fraction, ok && digits < 1e17
 }
 
 // divide returns the float nearest to a / b.

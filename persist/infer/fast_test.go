@@ -60,6 +60,10 @@ func randomCell(rng *rand.Rand, style int) string {
 		text = "2024-02-" + strconv.Itoa(10+rng.IntN(21)) + []string{"", " 00:00", "T08:26:01.5Z"}[rng.IntN(3)]
 	case 5:
 		text = []string{"true", "FALSE", "True", "false"}[rng.IntN(4)]
+	case 6:
+		scale := []int{10, 60, 640}[rng.IntN(3)]
+		text = strconv.FormatFloat(rng.NormFloat64()*math.Pow10(rng.IntN(scale)-scale/2), "eEg"[rng.IntN(3)], rng.IntN(21)-1, 64)
+		text = strings.Replace(text, []string{"+", "+0", "."}[rng.IntN(3)], []string{"", ",", "."}[rng.IntN(3)], rng.IntN(4)/3)
 	}
 	if rng.IntN(5) == 0 && style < 4 {
 		text = "-" + text
@@ -73,10 +77,10 @@ func randomCell(rng *rand.Rand, style int) string {
 func TestShortcutsAgreeWithJudge(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
 	for range 15_000 {
-		texts, style := make([]string, 2+rng.IntN(3)), rng.IntN(6)
+		texts, style := make([]string, 2+rng.IntN(3)), rng.IntN(7)
 		for i := range texts {
 			if texts[i] = randomCell(rng, style); rng.IntN(6) == 0 {
-				texts[i] = randomCell(rng, rng.IntN(7))
+				texts[i] = randomCell(rng, rng.IntN(8))
 			}
 		}
 		given := []shard.Type{0, 0, 0, shard.Int, shard.Float, shard.Date, shard.Timestamp}[rng.IntN(7)]

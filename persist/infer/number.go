@@ -9,8 +9,12 @@ import (
 	"github.com/memlisp/memlisp/shard"
 )
 
-// exactDigits is how many decimal digits a float64 always keeps.
-const exactDigits = 15
+const (
+	// exactDigits is how many decimal digits a float64 always keeps.
+	exactDigits = 15
+	// printedDigits is how many a program needs to tell any two apart.
+	printedDigits = 17
+)
 
 // A number is a cell as one convention reads it.
 type number struct {
@@ -116,7 +120,7 @@ func scanNumeral(text []byte, mark byte, digits []byte) (s numeral, ok bool) {
 			return s, false
 		}
 	}
-	if len(text) > 1 && text[0]|0x20 == 'e' {
+	if len(text) > 1 && text[0]|0x20 == 'e' && s.group == 0 { // so 1.234e5 has one reading
 		power := text[1:]
 		if power[0] == '+' || power[0] == '-' {
 			power = power[1:]
@@ -169,7 +173,7 @@ func (s *numeral) isCode(text []byte) bool {
 
 // keptBy reports whether f, the float nearest to the numeral, has its digits.
 func (s *numeral) keptBy(f float64) bool {
-	if s.whole+s.fraction <= exactDigits && math.Abs(f) > 1e-300 || !s.exponent && printed(s.digits, f) {
+	if s.whole+s.fraction <= exactDigits && math.Abs(f) > 1e-300 || s.printed(f) {
 		return true
 	}
 	var ours, theirs [48]byte
@@ -179,13 +183,17 @@ func (s *numeral) keptBy(f float64) bool {
 			bytes.Equal(want, significant(strconv.AppendFloat(theirs[:0], f, 'e', len(want)-1, 64))))
 }
 
-// printed reports whether text, which has a point, could be how a program
-// printed f: that takes up to 17 digits. Only in a large amount is the last of
-// those worth checking.
-func printed(text []byte, f float64) bool {
-	size := math.Abs(f)
-	return size > 1e-300 && size < 1e13 && len(bytes.TrimLeft(text, "-0.")) <= 17+min(int(size), len("."))
+// printed reports whether the numeral could be how a program printed f.
+func (s *numeral) printed(f float64) bool {
+	if s.exponent {
+		return isModest(f) && s.whole+s.fraction <= printedDigits
+	}
+	return isModest(f) && len(bytes.TrimLeft(s.digits, "-0.")) <= printedDigits+min(int(math.Abs(f)), len("."))
 }
+
+// isModest reports whether f is neither a large amount, whose last digit is worth
+// checking, nor so tiny that it has fewer digits.
+func isModest(f float64) bool { return math.Abs(f) > 1e-300 && math.Abs(f) < 1e13 }
 
 // significant reduces a number, in place, to its digits without outer zeros.
 func significant(text []byte) []byte {

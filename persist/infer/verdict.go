@@ -3,6 +3,7 @@ package infer
 import (
 	"fmt"
 	"regexp"
+	"strings"
 	"sync"
 
 	"github.com/memlisp/memlisp/shard"
@@ -52,10 +53,15 @@ type Doubt struct {
 	Cause string
 }
 
-const (
-	numberTwoWays = `, which could have a decimal mark or a thousands mark; say which with 'decimal "." or 'decimal ","`
-	dateTwoWays   = `, where the day or the month could be first; say which with 'date-format "%d/%m/%Y" or "%m/%d/%Y"`
-)
+const numberTwoWays = `, which could have a decimal mark or a thousands mark; say which with 'decimal "." or 'decimal ","`
+
+// dateTwoWays offers the two patterns that fit the witness, with its own marks.
+func dateTwoWays(w Witness) Doubt {
+	const digits = "0123456789"
+	mark := strings.TrimLeft(strings.TrimSpace(w.Text), digits)
+	mark = mark[:max(strings.IndexAny(mark, digits), 0)]
+	return Doubt{w, fmt.Sprintf(`, where the day or the month could be first; say which with 'date-format "%%d%[1]s%%m%[1]s%%Y" or "%%m%[1]s%%d%[1]s%%Y"`, mark)}
+}
 
 // Misfit returns the first cell that is not of the column's given type.
 func (e *Evidence) Misfit() (Doubt, bool) {
@@ -86,7 +92,7 @@ func (e *Evidence) Doubt(marks Marks) (d Doubt, sure bool) {
 	case e.possible.twoWays() && e.possible&pointed != 0:
 		return Doubt{e.ruledOut(plain), numberTwoWays}, e.spec.Type == 0
 	case e.possible.twoWays():
-		return Doubt{e.ruledOut(plain), dateTwoWays}, e.spec.Type == 0
+		return dateTwoWays(e.ruledOut(plain)), e.spec.Type == 0
 	case e.spec.Type != 0 || e.Reading(marks)&(asText|asAny) == 0 || e.possible&noValue != 0:
 		return Doubt{}, true
 	}
@@ -100,7 +106,8 @@ var (
 		return regexp.MustCompile(`^(?:[-+−(]?\p{Sc} ?-?` + amount + `\)?|\(` + amount + `\)|[-+−]?` + amount +
 			`(?:-|%|\p{Sc}|[ \x{a0}][\pL°/]{1,4})|[-０-９．，]{2,}|-?\d+\.\d{15,}|-?\d{13,}\.\d+)$`)
 	})
-	unreadDate = sync.OnceValue(func() *regexp.Regexp {
+	finerThanMicros = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d[-\d./]{7,9}[ T]\d\d?:\d\d:\d\d\.\d{7}`) })
+	unreadDate      = sync.OnceValue(func() *regexp.Regexp {
 		const month = `(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\pL*`
 		return regexp.MustCompile(`^(?:\d\d?/\d\d?/\d\d|\d\d[-.]\d\d[-.]\d\d|\d{4}[-/]\d\d[-/]\d\d|\d\d?[-./]\d\d?[-./]\d{4}|` +
 			`\d\d?[- ]` + month + `[- ]\d{2,4}|` + month + ` \d\d?,? \d{4})(?:[ T]\d\d?:\d\d.*)?$`)
@@ -113,6 +120,8 @@ func (e *Evidence) whyText() Doubt {
 	switch {
 	case dressedNumber().MatchString(stray.Text):
 		return Doubt{stray, ", which is not a plain number that a float can hold"}
+	case finerThanMicros().MatchString(stray.Text):
+		return Doubt{stray, ", which is finer than a timestamp's microseconds; giving that type with 'types drops the rest"}
 	case unreadDate().MatchString(stray.Text):
 		return Doubt{stray, ", which is not a date in a known form; 'date-format or 'types may help"}
 	case e.plainlyText || values == 0 || strays > values && len(e.words) != 1:
