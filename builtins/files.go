@@ -6,6 +6,7 @@ import (
 
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/persist/exchange"
+	"github.com/memlisp/memlisp/persist/files"
 	"github.com/memlisp/memlisp/shard"
 )
 
@@ -116,6 +117,9 @@ func (k fileKind) load(t *lisp.Thread, args []lisp.Value) lisp.Value {
 
 func (k fileKind) write(t *lisp.Thread, args []lisp.Value) lisp.Value {
 	path, request := args[1], fileOptions(args[2:], k.writeOptions)
+	if request.Separator == 0 && files.Extension(path.AsString()) == ".tsv" {
+		request.Separator = '\t'
+	}
 	table := SessionOf(t).Source(t, args[0])
 	t.Step(table.Len())
 	tr := startTransfer(t, k.name, path, request)

@@ -155,6 +155,15 @@ func TestStandardInputKeepsItsPlace(t *testing.T) {
 	s.holds(`(read-csv "-")`, "a\n1\n007\n")
 }
 
+func TestTSVIsWrittenWithTabs(t *testing.T) {
+	t.Chdir(t.TempDir())
+	s := newFileScript(t, memlisp.WithOSFiles())
+	for _, path := range []string{`"f.tsv"`, `"F.TSV.gz"`} {
+		s.run(`(write-csv (make-table '(a b) '((1 2))) ` + path + `)`)
+		s.holds(`(read-csv `+path+` 'separator "\t")`, "a,b\n1,2\n")
+	}
+}
+
 func TestFileOptions(t *testing.T) {
 	s := newFileScript(t, lend("f", "junk\n1,234:-:03/04/2024:Zo\xeb\n"))
 	s.holds(`(read-csv "f" 'skip 1 'header #f 'separator #\: 'decimal "," 'nulls '("-") 'date-format "%d/%m/%Y" 'encoding "latin1" 'types '((column2 int)))`,

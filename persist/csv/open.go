@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/memlisp/memlisp/persist/exchange"
@@ -148,12 +149,24 @@ func (sm *sample) noticeDoubts(s *exchange.Stream, r *exchange.Request, h int) {
 	switch below := sm.records[h+1:]; {
 	case len(header.cells) == 1 && sm.rival != 0 && sm.rival != sm.separator:
 		r.Notice("%s is read as one column, though most lines have %q; if that separates cells, give 'separator and 'skip", s.Name, sm.rival)
+	case sm.quotedWhole():
+		r.Notice("%s is read as one column, because each line is one quoted cell; if it is a table, save it again without those quotes", s.Name)
 	case r.NoHeader || r.Skip != nil:
+	case header.isComment() && len(below) > 0 && below[0].isHeader() && !sm.namesValues(h):
+		r.Notice("%s: line %d is taken as the header; if it is a comment, say 'skip %[2]d", s.Name, line)
 	case values > 0 && 3*values >= header.filled && !header.isHeader():
 		r.Notice("%s: line %d is taken as the header, but it looks like a row; if it is one, say 'header #f", s.Name, line)
 	case len(below) > 0 && slices.Contains(header.cells[1:], "") && below[0].filled > header.filled && below[0].isHeader():
 		r.Notice("%s: the header on line %d lacks some names; if the next line has them, say 'skip %[2]d", s.Name, line)
 	}
+}
+
+// quotedWhole reports a single column whose name and cells would all split alike,
+// as when a spreadsheet has opened a file at the wrong separator and saved it again.
+func (sm *sample) quotedWhole() bool {
+	marks := func(r record) int { return strings.Count(r.cells[0], string(sm.separator)) }
+	want := marks(sm.records[0])
+	return want > 0 && len(sm.records) > 1 && !slices.ContainsFunc(sm.records, func(r record) bool { return len(r.cells) > 1 || marks(r) != want })
 }
 
 // nameColumns names the cells of a header that are empty or repeated.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/memlisp/memlisp/persist/infer"
 )
@@ -124,14 +125,37 @@ func (sm *sample) header(titles bool) int {
 	}
 	fullest := 0 // of the records above that have the table's width
 	for i, r := range sm.records[:min(len(sm.records), mostTitles)] {
-		if i > 0 && sm.fits(r) && r.filled > fullest && r.isHeader() && sm.standsOut(i) {
+		if !sm.fits(r) {
+			continue
+		}
+		if i > 0 && r.isHeader() && (r.filled > fullest && sm.standsOut(i) || sm.followsDetails(i)) {
 			return i
 		}
-		if sm.fits(r) {
-			fullest = max(fullest, r.filled)
-		}
+		fullest = max(fullest, r.filled)
 	}
 	return 0
+}
+
+// followsDetails reports whether record i is a header though lines above it are
+// as full. That takes values below its names, and a sign that those lines are
+// not the table's own header, above a row of units or a row with a stray word.
+func (sm *sample) followsDetails(i int) bool {
+	header, first := sm.records[i], sm.records[0]
+	if header.filled < sm.width || len(sm.records) == i+1 || !sm.namesValues(i) ||
+		slices.ContainsFunc(header.cells, func(cell string) bool { return infer.Classify(cell) == infer.Value }) {
+		return false
+	}
+	setApart := header.afterBlank && !sm.records[i+1].afterBlank
+	return setApart && (i == 1 || !first.isHeader()) ||
+		!slices.ContainsFunc(sm.records[:i], func(r record) bool { return !r.isComment() && !r.isDetail() })
+}
+
+// isComment reports whether r starts like a remark, and not like a column named "#".
+func (r record) isComment() bool { return strings.HasPrefix(r.cells[0], "# ") }
+
+// isDetail reports whether r is a label and its value, as in Account,12345.
+func (r record) isDetail() bool {
+	return len(r.cells) > 1 && !r.isHeader() && infer.Classify(r.cells[0]) == infer.Word && infer.Classify(r.cells[1]) == infer.Value
 }
 
 // fits reports whether r has the width of the table, but for a separator at
@@ -169,11 +193,8 @@ func (r record) isHeader() bool {
 // its names, or by a blank line or lone titles above it.
 func (sm *sample) standsOut(i int) bool {
 	header, above, below := sm.records[i], sm.records[:i], sm.records[i+1:]
-	for column, name := range header.cells {
-		valuesAbove, _ := sm.count(above, column)
-		if values, words := sm.count(below, column); valuesAbove == 0 && values > words && infer.Classify(name) == infer.Word {
-			return true
-		}
+	if sm.namesValues(i) {
+		return true
 	}
 	// Among rows of text, a line with a separator in it proves little unless
 	// all the rows below have one too.
@@ -182,6 +203,17 @@ func (sm *sample) standsOut(i int) bool {
 	}
 	lone := !slices.ContainsFunc(above, func(r record) bool { return r.filled > 1 || r.cells[0] == "" })
 	return header.afterBlank && !below[0].afterBlank || lone && (header.filled > 2 || len(above[0].cells) == 1)
+}
+
+// namesValues reports whether some word of record i has mostly values below it, and none above.
+func (sm *sample) namesValues(i int) bool {
+	for column, name := range sm.records[i].cells {
+		valuesAbove, _ := sm.count(sm.records[:i], column)
+		if values, words := sm.count(sm.records[i+1:], column); valuesAbove == 0 && values > words && infer.Classify(name) == infer.Word {
+			return true
+		}
+	}
+	return false
 }
 
 // count tells apart the cells of one column, in the records that have the table's width.

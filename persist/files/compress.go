@@ -28,6 +28,11 @@ func compressionOf(name string) string {
 	return ""
 }
 
+// Extension returns a name's extension in lower case, looking past .gz and .zst.
+func Extension(name string) string {
+	return strings.ToLower(filepath.Ext(name[:len(name)-len(compressionOf(name))]))
+}
+
 func decompress(name string, stored io.Reader) (io.ReadCloser, error) {
 	switch compressionOf(name) {
 	case ".gz":
