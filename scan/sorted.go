@@ -2,8 +2,11 @@ package scan
 
 import (
 	"math"
+	"slices"
 
 	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/scan/cell"
+	"github.com/memlisp/memlisp/scan/group"
 	"github.com/memlisp/memlisp/scan/order"
 	"github.com/memlisp/memlisp/shard"
 )
@@ -41,11 +44,65 @@ func (s *Scan) runSorted(t *lisp.Thread) lisp.Value {
 	s.report.Map.Serial = "scan_order keeps its order"
 	f, cells := s.newFold(), make([]lisp.Value, s.mapper.arity)
 	last := min(wanted, len(r.positions))
-	for _, p := range r.positions[min(s.call.Offset, last):last] {
-		number, row := order.Split(p)
-		f.row(t, r.shards[number], row, s.mapper.cells(t, r.shards[number], row, cells))
+	for positions := range slices.Chunk(r.positions[min(s.call.Offset, last):last], gatheredRows) {
+		columns := s.gather(t, r.shards, positions)
+		for i, p := range positions {
+			number, row := order.Split(p)
+			if columns == nil {
+				cells = s.mapper.cells(t, r.shards[number], row, cells)
+			} else {
+				cells = cells[:len(columns)]
+				for c, values := range columns {
+					cells[c] = values[i]
+				}
+			}
+			f.row(t, r.shards[number], row, cells)
+		}
 	}
 	return f.finish(t)
+}
+
+// gatheredRows is the most rows whose cells are read ahead.
+const gatheredRows = 1 << 15
+
+// gather returns the map's columns at some positions, read shard by shard, or nil if that does not pay.
+func (s *Scan) gather(t *lisp.Thread, shards []*shard.Shard, positions []order.Position) [][]lisp.Value {
+	const rowsPerShard = 16
+	isAny := func(column int) bool { return s.table.Columns()[column].Type == shard.Any }
+	if len(positions) < rowsPerShard*len(shards) || slices.ContainsFunc(s.mapper.columns, isAny) {
+		return nil
+	}
+	numbers := make([]int32, len(positions))
+	for i, p := range positions {
+		number, _ := order.Split(p)
+		numbers[i] = int32(number)
+	}
+	layout := group.NewLayout(t, s.engine.Pool, numbers, len(shards))
+	rows := make([]uint16, len(positions))
+	for i, p := range positions {
+		_, row := order.Split(p)
+		rows[layout.Places[i]] = uint16(row)
+	}
+	var scratch shard.Scratch
+	columns, byShard := make([][]lisp.Value, len(s.mapper.columns)), make([]lisp.Value, len(positions))
+	for c, column := range s.mapper.columns {
+		for number, in := range shards {
+			from, to := int(layout.Starts[number]), int(layout.Starts[number+1])
+			if from == to {
+				continue
+			}
+			values, err := in.Gather(column, rows[from:to], &scratch)
+			lisp.Check(err)
+			for i := range to - from {
+				byShard[from+i] = cell.At(t, &values, i)
+			}
+		}
+		columns[c] = make([]lisp.Value, len(positions))
+		for i, place := range layout.Places {
+			columns[c][i] = byShard[place]
+		}
+	}
+	return columns
 }
 
 func (s *Scan) directions() []bool {

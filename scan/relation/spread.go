@@ -28,9 +28,6 @@ func (r *Relation) Spread(a *Array) *Column {
 	return c
 }
 
-// Array returns the array that the column is spread from, or nil.
-func (c *Column) Array() *Array { return c.array }
-
 // Numbers returns the column that gives each row of r its number.
 func (r *Relation) Numbers(t *lisp.Thread) *Column {
 	return r.SpreadNumbers(t, nil, r.Len(t))
