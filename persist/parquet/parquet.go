@@ -11,6 +11,7 @@ package parquet
 import (
 	"fmt"
 	"runtime/debug"
+	"strings"
 
 	"github.com/memlisp/memlisp/persist/exchange"
 )
@@ -23,6 +24,11 @@ func Format() exchange.Format { return exchange.Format{Name: "parquet", Read: re
 const typesKey = "memlisp.types"
 
 func damaged(name string, cause any) error {
+	// The library refuses such a page, and has no error value for it.
+	if strings.Contains(fmt.Sprint(cause), "DELTA_BINARY_PACKED: first value out of range") {
+		return fmt.Errorf("%s has delta-encoded 32-bit unsigned integers of 2^31 or more, which cannot be read, or is damaged; "+
+			"write that column with 64 bits or another encoding (%v)", name, cause)
+	}
 	return fmt.Errorf("%s is truncated or damaged, or is not Parquet: %v", name, cause)
 }
 
