@@ -64,6 +64,11 @@ func drawWindow(r *sample.Source) (string, []string, plainWindow) {
 		}
 	case 10:
 		return "(count z)", anyTerms, func(_ *lisp.Thread, g []row, _ int) lisp.Value { return lisp.Int(int64(len(valuesOf(g)))) }
+	case 11:
+		return "(last z)", anyTerms, func(_ *lisp.Thread, g []row, _ int) lisp.Value {
+			values := append([]lisp.Value{lisp.Nil}, valuesOf(g)...)
+			return values[len(values)-1]
+		}
 	}
 	return drawFold(r)
 }

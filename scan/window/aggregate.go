@@ -1,6 +1,8 @@
 package window
 
 import (
+	"slices"
+
 	"github.com/memlisp/memlisp/internal/kernel"
 	"github.com/memlisp/memlisp/scan/expr"
 	"github.com/memlisp/memlisp/scan/relation"
@@ -9,6 +11,13 @@ import (
 )
 
 func aggregate(f frame, call tabulate.Call) *relation.Column {
+	if f.order != nil && slices.Contains([]string{"first", "last", "list", "fold"}, call.Name) {
+		// Each group's values are dealt out to its rows in sorted order.
+		call.Inputs = slices.Clone(call.Inputs)
+		for i, x := range call.Inputs {
+			call.Inputs[i] = f.inRowOrder().byPlace(f.layOut(x))
+		}
+	}
 	return f.rows.Run.Lookup(tabulate.Aggregate(f.t, f.rows, f.groups, []tabulate.Call{call})[0], f.groups.Column)
 }
 
@@ -23,7 +32,7 @@ func witnessing(wanted bool) func(frame, tabulate.Call) *relation.Column {
 				found.Without(found.Without(live, v.Nils), v.Truth())
 			}
 		}))
-		return f.among(frame{f.t, witnesses, f.groups}.marks(), wanted)
+		return f.among(newFrame(f.t, witnesses, f.groups).marks(), wanted)
 	}
 }
 

@@ -15,7 +15,7 @@ func Edge(t *lisp.Thread, r *relation.Relation, keys []*relation.Column, last bo
 	case n == 0:
 		return r.Head(t, 0)
 	case len(keys) > 0:
-		return frame{t, r, tabulate.By(t, r, keys)}.edge(last, n)
+		return newFrame(t, r, tabulate.By(t, r, keys)).edge(last, n)
 	case n > 0 && last:
 		return r.Tail(t, n)
 	case n > 0:

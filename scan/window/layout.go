@@ -13,16 +13,22 @@ import (
 
 // The keys under which the rows keep their layout, and columns laid out.
 type (
-	layoutOf struct{ groups *tabulate.Groups }
-	laidOut  struct {
+	layoutOf struct {
 		groups *tabulate.Groups
+		order  *ordering
+	}
+	laidOut struct {
+		layout *group.Layout
 		column *relation.Column
 	}
 )
 
-// layout returns the places of the rows, one group after the other. With one group, Places is nil.
+// layout returns the places of the rows, one group after the other. With one group in row order, Places is nil.
 func (f frame) layout() *group.Layout {
-	return relation.Keep(f.rows, layoutOf{f.groups}, func() *group.Layout {
+	return relation.Keep(f.rows, layoutOf{f.groups, f.order}, func() *group.Layout {
+		if f.order != nil {
+			return f.sortedLayout()
+		}
 		if f.groups.Count == 1 {
 			return &group.Layout{Starts: []int32{0, int32(f.len())}}
 		}
@@ -47,7 +53,7 @@ func (f frame) layOut(x *relation.Column) *relation.Array {
 	if places == nil {
 		return f.rows.Values(f.t, x)
 	}
-	return relation.Keep(f.rows, laidOut{f.groups, x}, func() *relation.Array {
+	return relation.Keep(f.rows, laidOut{f.layout(), x}, func() *relation.Array {
 		x, a := f.typed(x)
 		switch a.Type {
 		case shard.Any:

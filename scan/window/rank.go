@@ -28,48 +28,21 @@ func tile(f frame, call tabulate.Call) *relation.Column {
 // ranked returns the column of what grade, which gives no more than most, makes of how
 // many of its group's values come before each and how many there are. Nil stays nil.
 func (f frame) ranked(x *relation.Column, descending bool, most int, grade func(below, of int) int) *relation.Column {
-	run, a, grades := f.rows.Run, f.layOut(x), allocate[int64](f, f.len(), 8)
-	f.layout().EachGroup(f.t, f.pool(), func(t *lisp.Thread, _, from, to int) {
-		values, present := section(a, from, to)
-		values.Descending = descending
-		run.Hold(t, 20*(to-from))
-		defer run.Release(t, 20*(to-from))
-		sorted, out := order.Sort(t, f.pool(), []order.Column{values}), grades[from:to]
-		below, before := 0, 0
-		for first, end := range parallel.Spans(t, present) {
-			for place := first; place < end; place++ {
-				i := place
-				if sorted != nil {
-					i = int(sorted[place])
-				}
-				if place > 0 && !tie(&values, before, i) {
+	f = f.inRowOrder()
+	a, grades := f.layOut(x), allocate[int64](f, f.len(), 8)
+	f.sortGroups(f.layout(), []*relation.Array{a}, []bool{descending}, func(t *lisp.Thread, s sortedGroup) {
+		values, out := &s.keys[0], grades[s.from:s.to]
+		present, below := len(out)-values.Nils.Count(), 0
+		for from, to := range parallel.Spans(t, present) {
+			for place := from; place < to; place++ {
+				if place > 0 && !tie(values, s.index(place-1), s.index(place)) {
 					below = place
 				}
-				out[i], before = int64(grade(below, present)), i
+				out[s.index(place)] = int64(grade(below, present))
 			}
 		}
 	})
 	return f.byPlace(&relation.Array{Vector: shard.Vector{Type: shard.Int, Ints: grades, Nils: a.Nils}, Max: int64(most)})
-}
-
-// section returns some places of a, and how many of them are not nil.
-func section(a *relation.Array, from, to int) (values order.Column, present int) {
-	switch values.Type = a.Type; a.Type {
-	case shard.Any:
-		values.Boxed = a.Boxed[from:to]
-	case shard.String:
-		values.Strings = a.Strings[from:to]
-	case shard.Float:
-		values.Floats = a.Floats[from:to]
-	default:
-		values.Ints = a.Ints[from:to]
-	}
-	for i := from; a.Nils != nil && i < to; i++ {
-		if a.Nils.Has(i) {
-			values.Nils.Set(i - from)
-		}
-	}
-	return values, to - from - values.Nils.Count()
 }
 
 func tie(a *order.Column, i, j int) bool {

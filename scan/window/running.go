@@ -15,8 +15,11 @@ type total[T kernel.Number] struct {
 	count int64
 }
 
-// running returns the fold of all rows so far, by row, or nil if that needs boxed values.
+// running returns the fold of all rows so far, by row, or nil if that needs boxed values or another order.
 func (f frame) running(d fold, x *relation.Column) *relation.Array {
+	if f.order != nil {
+		return nil
+	}
 	x, about := f.typed(x)
 	results, ok := d.unboxed(&about, f.len())
 	switch {

@@ -40,8 +40,8 @@ func (o Over) scopeFor(t *lisp.Thread, asked *relation.Relation, looksBack bool,
 		return s
 	}
 	return relation.Keep(asked, markedGroups{s.groups}, func() *scope {
-		if marks := (frame{t, asked, s.groups}).marks(); 2*bytes.Count(marks, []byte{1}) <= len(marks) {
-			s.marks, s.rows = marks, s.first.Where(frame{t, s.first, s.groups}.among(marks, true))
+		if marks := newFrame(t, asked, s.groups).marks(); 2*bytes.Count(marks, []byte{1}) <= len(marks) {
+			s.marks, s.rows = marks, s.first.Where(newFrame(t, s.first, s.groups).among(marks, true))
 		}
 		return s
 	})
@@ -58,7 +58,7 @@ func (s *scope) covers(t *lisp.Thread, asked *relation.Relation) bool {
 		return false
 	}
 	if s.marks != nil {
-		for g, mark := range (frame{t, asked, s.groups}).marks() {
+		for g, mark := range newFrame(t, asked, s.groups).marks() {
 			if mark > s.marks[g] {
 				return false
 			}

@@ -6,9 +6,11 @@
 //
 //   - An aggregate is an array by group, in which each row looks up its value.
 //   - A running result is one pass in row order, with a state for each group.
-//   - A function that only moves values, such as prev, finds the row that each comes from.
+//   - For prev and its like, the same pass finds the row that each value comes from.
 //   - A moving window slides over the values laid out one group after the other.
-//   - A rank sorts.
+//   - A rank sorts each group of that layout.
+//
+// An order other than that of the rows is just another layout, which all functions then use.
 package window
 
 import (
@@ -45,12 +47,6 @@ var functions = map[string]function{
 	"any": {witnessing(true), false}, "all": {witnessing(false), false},
 }
 
-// settled is apply after computing what is costly in the inputs, which the same op may well name again.
-func (fn function) settled(f frame, call tabulate.Call) *relation.Column {
-	f.rows.Settle(f.t, call.Inputs)
-	return fn.apply(f, call)
-}
-
 // Apply returns the lazy column of a column function, or of an aggregate that gives its value to each row.
 func (o Over) Apply(call tabulate.Call) *relation.Column {
 	fn, known := functions[call.Name]
@@ -67,7 +63,11 @@ func (o Over) Apply(call tabulate.Call) *relation.Column {
 		}
 		if done == nil || !done.covers(t, asked) {
 			s := o.scopeFor(t, asked, fn.looksBack && len(o.Order) == 0, done)
-			column, done = frame{t, s.rows, s.groups}.arranged(o, call, fn.settled), s
+			column = newFrame(t, s.rows, s.groups).where(o.Where, func(f frame) *relation.Column {
+				f.rows.Settle(t, call.Inputs) // the same op may well name them again
+				return fn.apply(f.sortedBy(o.Order, o.Descending), call)
+			})
+			done = s
 		}
 		return column
 	})
