@@ -20,5 +20,6 @@
 // pass. That makes float sums come out the same with any workers and indexes.
 //
 // The sub-packages hold the parts that know nothing of callbacks: expr compiles
-// expressions, group folds by key, order sorts, and cell converts values.
+// expressions, group folds by key, order sorts, and cell converts values. Queries run
+// on the same parts: start at package relation, and then read package query.
 package scan

@@ -24,7 +24,7 @@ func Candidates(c shard.Candidate) Selection {
 	if c.Rows == nil {
 		s.Count = c.Shard.Live()
 		if deleted := c.Shard.Deleted(); deleted != nil {
-			s.marks = allRows(c.Shard.Len(), nil)
+			s.marks = allRows(c.Shard.Len())
 			for i, word := range deleted {
 				s.marks[i] &^= word
 			}
@@ -33,9 +33,9 @@ func Candidates(c shard.Candidate) Selection {
 	return s
 }
 
-// allRows returns the bitmap of n rows, in room if that is large enough.
-func allRows(n int, room shard.Bitmap) shard.Bitmap {
-	marks := append(room[:0], make(shard.Bitmap, shard.Words(n))...)
+// allRows returns the bitmap of n rows.
+func allRows(n int) shard.Bitmap {
+	marks := make(shard.Bitmap, shard.Words(n))
 	for i := range marks {
 		marks[i] = ^uint64(0)
 	}

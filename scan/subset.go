@@ -63,8 +63,8 @@ func (s *Sieve) Narrow(t *lisp.Thread, rows Selection, onCodes bool, test func(e
 		share = 1.0 / 48
 	}
 	s.turn ^= 1
-	marks := append(s.marks[s.turn][:0], make(shard.Bitmap, shard.Words(rows.Shard.Len()))...)
-	s.marks[s.turn] = marks
+	s.marks[s.turn] = append(s.marks[s.turn][:0], make(shard.Bitmap, shard.Words(rows.Shard.Len()))...)
+	marks := s.marks[s.turn]
 	for batch, live := range s.Masked(t, &rows, share) {
 		if test(batch, live); batch.Rows == nil {
 			copy(marks[batch.From/64:], live[:])

@@ -8,6 +8,7 @@ package group
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/scan/expr"
@@ -45,7 +46,7 @@ func (k *Keys) Len() int {
 
 // Key sets parts to the values of a group's key.
 func (k *Keys) Key(group int, parts []lisp.Value) {
-	for i := len(k.pairs) - 1; i >= 0; i-- {
+	for i := range slices.Backward(k.pairs) {
 		parts[i+1] = k.parts[i+1].values[k.pairs[i].right[group]]
 		group = int(k.pairs[i].left[group])
 	}

@@ -88,7 +88,8 @@ func (p *partials[T]) fold(op Op, values []T, b Batch, count, before int) {
 func (p *partials[T]) improve(op Op, values []T, groups []uint32) {
 	best := p.values
 	for i, group := range groups[:len(values)] {
-		if x := values[i]; !(op == Min && x > best[group] || op == Max && x < best[group]) {
+		x := values[i]
+		if worse := op == Min && x > best[group] || op == Max && x < best[group]; !worse {
 			p.add(op, int(group), x)
 		}
 	}

@@ -34,7 +34,9 @@ func Sort(t *lisp.Thread, pool parallel.Pool, columns []Column) []int32 {
 			items[i] = uint64(i)
 		}
 	})
-	s.sort(t, items, make([]uint64, n), level{})
+	spare := make([]uint64, n)
+	t.Poll()
+	s.sort(t, items, spare, level{})
 	inStretches(t, pool, n, func(_, from, to int) {
 		for i := from; i < to; i++ {
 			indexes[i] = int32(s.index(items[i]))

@@ -48,7 +48,7 @@ func (s *sorter) sortByDigits(t *lisp.Thread, items, spare []uint64, width int, 
 	case len(items) > stretchItems:
 		s.splitInParallel(t, items, spare, width, ties)
 	default:
-		s.split(t, items, spare, width, ties)
+		s.split(t, items, spare, ties)
 	}
 }
 
@@ -84,13 +84,14 @@ func (d digit) scatter(items, out []uint64, next *buckets) {
 	}
 }
 
-func (s *sorter) split(t *lisp.Thread, items, spare []uint64, width int, ties func(t *lisp.Thread, items, spare []uint64)) {
+func (s *sorter) split(t *lisp.Thread, items, spare []uint64, ties func(t *lisp.Thread, items, spare []uint64)) {
 	t.Poll()
 	var differing uint64
 	for _, item := range items {
 		differing |= item ^ items[0]
 	}
-	if width = bits.Len64(differing >> s.indexBits); width == 0 {
+	width := bits.Len64(differing >> s.indexBits)
+	if width == 0 {
 		ties(t, items, spare)
 		return
 	}

@@ -35,8 +35,8 @@ func (res *Result) Lists(t *lisp.Thread) lisp.Value {
 		var pairs lisp.PairBatch
 		for place := range items {
 			row := lisp.Empty
-			for i := len(columns) - 1; i >= 0; i-- {
-				row = pairs.Cons(in.Thread, columns[i][place], row)
+			for _, values := range slices.Backward(columns) {
+				row = pairs.Cons(in.Thread, values[place], row)
 			}
 			items[place] = row
 		}

@@ -18,10 +18,10 @@ import (
 
 // Sort returns the numbers of r's rows in the stable order of the keys, or nil if they are in that order.
 func Sort(t *lisp.Thread, r *relation.Relation, keys []*relation.Column, descending []bool) []int32 {
-	n := r.Len(t)
-	if n < 2 || len(keys) == 0 || len(keys) == 1 && !descending[0] && storedInOrder(t, r, keys[0]) {
+	if KnownInOrder(t, r, keys, descending) {
 		return nil
 	}
+	n := r.Len(t)
 	relation.CheckRows(n)
 	codes := make([]*relation.Code, len(keys))
 	if n > fewRows {

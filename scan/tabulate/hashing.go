@@ -123,6 +123,7 @@ func codeByHashing(t *lisp.Thread, r *relation.Relation, key *relation.Column) *
 func concatenated(t *lisp.Thread, run *relation.Run, numberings []numbering) *relation.Array {
 	var pieces []*relation.Array
 	for i := range numberings {
+		t.Poll()
 		n := &numberings[i]
 		if values := n.values(); values.Type.UsesInts() && values.Len() > 0 {
 			pieces = append(pieces, relation.Ints(values.Type, values.Ints, values.Nils))
@@ -145,6 +146,7 @@ func rank(t *lisp.Thread, run *relation.Run, all *relation.Array) (distinct *rel
 	if sorted == nil {
 		sorted = relation.Counting(n, 1)
 	}
+	t.Poll()
 	ranks = make([]uint32, n)
 	if all.Type == shard.Any {
 		// Unequal values may tie in a sort, so equal ones need not lie side by side.

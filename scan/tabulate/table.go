@@ -22,6 +22,7 @@ func Table(t *lisp.Thread, rows *relation.Relation, keys []*relation.Column, cal
 	run, groups := rows.Run, By(t, rows, keys)
 	j := newJob(t, rows, groups)
 	arrays := j.aggregate(calls, len(keys) > 0)
+	t.Poll()
 	all := run.Rows(groups.Count)
 	columns := keysOf(t, rows, keys, all)
 	for _, a := range arrays {
