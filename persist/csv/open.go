@@ -152,7 +152,7 @@ func (sm *sample) noticeDoubts(s *exchange.Stream, r *exchange.Request, h int) {
 	case sm.quotedWhole():
 		r.Notice("%s is read as one column, because each line is one quoted cell; if it is a table, save it again without those quotes", s.Name)
 	case r.NoHeader || r.Skip != nil:
-	case header.isComment() && len(below) > 0 && below[0].isHeader() && !sm.namesValues(h):
+	case header.isComment() && len(below) > 0 && below[0].isHeader() && !sm.namesValues(h, sampleRows):
 		r.Notice("%s: line %d is taken as the header; if it is a comment, say 'skip %[2]d", s.Name, line)
 	case values > 0 && 3*values >= header.filled && !header.isHeader():
 		r.Notice("%s: line %d is taken as the header, but it looks like a row; if it is one, say 'header #f", s.Name, line)

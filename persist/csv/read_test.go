@@ -95,7 +95,7 @@ func TestCells(t *testing.T) {
 		{Name: "one column with separators", Text: "tags\na|b\nc;d\ne\n", Want: `tags string "a|b" "c;d" "e"`},
 		{Name: "title above no header", Text: "Report\n1;2\n3;4\n", Want: `Report string "1;2" "3;4"`, Notice: "is read as one column"},
 		{Name: "group name above words", Text: "People,\nname,city\nAl,Rome\n", Want: `People string "name" "Al"; column2 string "city" "Rome"`, Notice: "'skip 1"},
-		{Name: "export lines above two columns", Text: "Account,12345\nCurrency,EUR\n\nday,n\n2024-01-31,5\n", Want: `day date 2024-01-31; n int 5`, Notice: "skipped 3 lines"},
+		{Name: "export lines above two columns", Text: "Account,12345\nCurrency,EUR\n\nday,n\n2024-01-31,5\n2024-02-01,6\n", Want: `day date 2024-01-31 2024-02-01; n int 5 6`, Notice: "skipped 3 lines"},
 		{Name: "units", Text: "time,mass\ns,kg\n1,2\n3,4\n", Want: `time string "s" "1" "3"; mass string "kg" "2" "4"`, Notice: `line 2 has "s"`},
 		{Name: "units after a blank row", Text: "time,mass\n\ns,kg\n\n1,2\n\n3,4\n", Want: `time string "s" "1" "3"; mass string "kg" "2" "4"`, Notice: `line 3 has "s"`},
 		{Name: "commented header", Text: "# x,y\n1,2\n", Want: `# x int 1; y int 2`},

@@ -137,11 +137,11 @@ func (sm *sample) header(titles bool) int {
 }
 
 // followsDetails reports whether record i is a header though lines above it are
-// as full. That takes values below its names, and a sign that those lines are
-// not the table's own header, above a row of units or a row with a stray word.
+// as full. That takes a name with only values below it, and a sign that those
+// lines are not the table's own header, above a row of units.
 func (sm *sample) followsDetails(i int) bool {
 	header, first := sm.records[i], sm.records[0]
-	if header.filled < sm.width || len(sm.records) == i+1 || !sm.namesValues(i) ||
+	if header.filled < sm.width || !sm.namesValues(i, 0) ||
 		slices.ContainsFunc(header.cells, func(cell string) bool { return infer.Classify(cell) == infer.Value }) {
 		return false
 	}
@@ -193,7 +193,7 @@ func (r record) isHeader() bool {
 // its names, or by a blank line or lone titles above it.
 func (sm *sample) standsOut(i int) bool {
 	header, above, below := sm.records[i], sm.records[:i], sm.records[i+1:]
-	if sm.namesValues(i) {
+	if sm.namesValues(i, sampleRows) {
 		return true
 	}
 	// Among rows of text, a line with a separator in it proves little unless
@@ -205,11 +205,13 @@ func (sm *sample) standsOut(i int) bool {
 	return header.afterBlank && !below[0].afterBlank || lone && (header.filled > 2 || len(above[0].cells) == 1)
 }
 
-// namesValues reports whether some word of record i has mostly values below it, and none above.
-func (sm *sample) namesValues(i int) bool {
+// namesValues reports whether some word of record i has no values above it, and
+// below it mostly values and no more than that many stray words.
+func (sm *sample) namesValues(i, strays int) bool {
 	for column, name := range sm.records[i].cells {
 		valuesAbove, _ := sm.count(sm.records[:i], column)
-		if values, words := sm.count(sm.records[i+1:], column); valuesAbove == 0 && values > words && infer.Classify(name) == infer.Word {
+		values, words := sm.count(sm.records[i+1:], column)
+		if valuesAbove == 0 && values > words && words <= strays && infer.Classify(name) == infer.Word {
 			return true
 		}
 	}
