@@ -176,10 +176,10 @@ func (t *trial) run() {
 	defer func() { t.must(t.store.Close()) }()
 	t.eval(t.stored[0], sample.CreateTable("t")+t.Insert("t", size[1]))
 	for i := 0; i < 60 && !t.Failed(); i++ {
-		switch {
-		case t.OneIn(12):
+		switch t.IntN(12) {
+		case 0:
 			t.eval(t.stored[0], t.Insert("t", 1+t.IntN(size[1]/3)))
-		case t.OneIn(12):
+		case 1:
 			_, _ = t.stored[0].Eval(t.Context(), "test", `(create-index nil "t" '(`+t.Pick("a", "b", "x", "s", "d", "t", "a b", "s x")+`))`) // it may exist
 		}
 		name, args := t.call()
