@@ -5,12 +5,8 @@ import (
 	"sort"
 )
 
-const (
-	// revisedRows is the size to which a shard is cut once rows go in between its own.
-	revisedRows = 1024
-	// Up to plainRows, copying a column is cheaper than patching or encoding it.
-	plainRows = 64
-)
+// revisedRows is the size to which a shard is cut once rows go in between its own.
+const revisedRows = 1024
 
 // A Revision makes the next version of a temporary table, which shares what it can with
 // the last. Unlike a transaction it puts rows anywhere, since the caller chooses their
@@ -21,12 +17,14 @@ type Revision struct {
 	rows  []uint16
 }
 
-// Start begins the version that follows t.
-func (r *Revision) Start(t *Table) {
+// Start begins the version that follows t. If key lists any columns, the caller promises that
+// the rows will strictly ascend by them and have no nils there, so look-ups can search.
+func (r *Revision) Start(t *Table, key []int) {
 	r.table = new(Table)
-	if *r.table = *t; t.def.shardRows != revisedRows {
+	if *r.table = *t; t.def.shardRows != revisedRows || !slices.Equal(key, t.def.key) {
 		def := *t.def
-		def.shardRows, r.table.def = revisedRows, &def
+		def.shardRows, def.key, def.keyName = revisedRows, key, "key "+def.newIndex(key).name
+		r.table.def = &def
 	}
 }
 
@@ -39,28 +37,10 @@ func (r *Revision) Delete(ordinals []int64) error {
 	return err
 }
 
-// Update sets one column of some rows, all of which exist.
-func (r *Revision) Update(ordinals []int64, column int, values *Vector) error {
-	t := r.table
-	for at := range t.stretches(ordinals) {
-		s, v := t.Shard(at.shard).successor(), values.slice(at.from, at.to)
-		rows, _ := s.rowsOf(ordinals[at.from:at.to], &r.rows)
-		s.parts = cloneExact(s.parts)
-		if s.rows <= plainRows {
-			whole := s.parts[column].vector(s.rows)
-			for i, row := range rows {
-				whole.Set(int(row), v.Get(i))
-			}
-			s.parts[column] = &part{source: NewSource(Wrap(whole))}
-		} else {
-			var err error
-			if s.parts[column], err = s.parts[column].updated(s.rows, rows, &v); err != nil {
-				return err
-			}
-		}
-		t.shards.set(at.shard, s)
-	}
-	return nil
+// Update sets columns of some rows.
+func (r *Revision) Update(ordinals []int64, columns []int, values []Vector) error {
+	_, err := r.table.updateRows(ordinals, columns, values, &r.rows, false)
+	return err
 }
 
 // Insert adds rows under ordinals that no row has. There is a vector for each column.

@@ -36,7 +36,7 @@ func (tx *Txn) update(t *Table, ordinals []int64, columns []int, values []Vector
 			return 0, err
 		}
 	}
-	count, err := tx.updateRows(t, ordinals, columns, values)
+	count, err := t.updateRows(ordinals, columns, values, &tx.db.spare.rows, tx.replaying)
 	if err != nil || tx.replaying {
 		return count, err
 	}

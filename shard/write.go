@@ -89,16 +89,16 @@ func (s *Shard) rowsOf(ordinals []int64, spare *[]uint16) (rows []uint16, kept [
 
 // updateRows sets columns of the rows that have the ascending ordinals, and
 // returns how many of those rows there still are.
-func (tx *Txn) updateRows(t *Table, ordinals []int64, columns []int, values []Vector) (int, error) {
+func (t *Table) updateRows(ordinals []int64, columns []int, values []Vector, spare *[]uint16, replaying bool) (int, error) {
 	count := 0
 	for at := range t.stretches(ordinals) {
 		s := t.Shard(at.shard).successor()
-		rows, kept := s.rowsOf(ordinals[at.from:at.to], &tx.db.spare.rows)
+		rows, kept := s.rowsOf(ordinals[at.from:at.to], spare)
 		if len(rows) == 0 {
 			continue
 		}
 		// A patch on a column that cannot be read could never be folded in, or saved.
-		if !tx.replaying {
+		if !replaying {
 			if err := s.ready(columns); err != nil {
 				return 0, err
 			}

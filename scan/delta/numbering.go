@@ -11,6 +11,7 @@ import (
 // each place is an ordinal.
 type numbering struct {
 	ordinals btree.Map[string, int64]
+	direct   map[string]int64 // the same again, for groups: their rows change far more often than they come
 }
 
 const (
@@ -25,6 +26,9 @@ func (n *numbering) ordinal(place string) int64 {
 	if n == nil {
 		return ordinalOf(place)
 	}
+	if n.direct != nil {
+		return n.direct[place]
+	}
 	ordinal, _ := n.ordinals.Get(place)
 	return ordinal
 }
@@ -33,6 +37,7 @@ func (n *numbering) forget(place string) int64 {
 	if n == nil {
 		return ordinalOf(place)
 	}
+	delete(n.direct, place)
 	ordinal, _ := n.ordinals.Delete(place)
 	return ordinal
 }
@@ -88,6 +93,8 @@ func (n *numbering) spread(t *lisp.Thread, rows []edit, low, high int64) {
 	for i := range rows {
 		t.Step(1)
 		rows[i].ordinal = low + int64(i+1)*step
-		n.ordinals.Load(rows[i].place, rows[i].ordinal)
+		if n.ordinals.Load(rows[i].place, rows[i].ordinal); n.direct != nil {
+			n.direct[rows[i].place] = rows[i].ordinal
+		}
 	}
 }

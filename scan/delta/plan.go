@@ -130,7 +130,8 @@ func (r *Result) parse(plan lisp.Value, wanted registers) *chain {
 	case "match":
 		return &chain{head: r.parseJoin(args, wanted)}
 	case "group":
-		return &chain{head: r.parseGroup(args, wanted)}
+		g := r.parseGroup(args, wanted)
+		return &chain{head: g, keys: g.outputs[:len(g.keys)]}
 	}
 	panic(lisp.Errorf("there is no delta operator %q", kind))
 }

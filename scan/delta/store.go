@@ -17,6 +17,7 @@ type store struct {
 	revision  shard.Revision
 	numbering *numbering // nil if the places are ordinals already
 	census    []census   // by column
+	key       []int      // the columns by which the rows strictly ascend, if any
 
 	// The changes that the table has yet to get.
 	edits    []edit
@@ -25,7 +26,9 @@ type store struct {
 	held     int
 
 	ordinals []int64
-	vector   shard.Vector
+	columns  []int
+	vectors  []shard.Vector
+	updates  []update
 }
 
 // An edit is a row that comes or goes.
@@ -67,6 +70,15 @@ func newStore(input *chain, columns []shard.ColumnDef, from registers) *store {
 	if input.source == nil {
 		s.numbering = new(numbering)
 	}
+	if len(input.keys) > 0 {
+		s.numbering.direct = map[string]int64{}
+	}
+	for _, key := range input.keys {
+		s.key = append(s.key, slices.Index(s.inputs, key))
+	}
+	if slices.Contains(s.key, -1) {
+		s.key = nil
+	}
 	return s
 }
 
@@ -90,7 +102,13 @@ func (s *store) take(t *lisp.Thread, place []byte, sign int) {
 		s.flush(t) // rows that come in order need not wait for the others
 	}
 	bytes := editBytes + len(place) + lisp.ValueSize*len(s.inputs)
-	s.edits = append(s.edits, edit{place: string(place), sign: sign, values: len(s.values)})
+	e := edit{sign: sign, values: len(s.values)}
+	if n := len(s.edits); n > 0 && s.edits[n-1].place == string(place) {
+		e.place = s.edits[n-1].place
+	} else {
+		e.place = string(place)
+	}
+	s.edits = append(s.edits, e)
 	for i, in := range s.inputs {
 		s.values = append(s.values, *in)
 		if s.census[i].add(*in, sign); in.IsString() {
@@ -114,21 +132,21 @@ func (s *store) flush(t *lisp.Thread) {
 		})
 	}
 	columns := s.retyped()
-	updates, fresh := s.sortOut(columns != nil)
-	if len(s.ordinals)+len(updates)+len(fresh) > 0 {
-		s.revision.Start(s.table)
+	fresh := s.sortOut(columns != nil)
+	if len(s.ordinals)+len(s.updates)+len(fresh) > 0 {
+		s.revision.Start(s.table, s.searchKey())
 		lisp.Check(s.revision.Delete(s.ordinals))
 		if columns != nil {
 			s.convert(t, columns)
 		}
-		s.applyUpdates(t, updates)
+		s.applyUpdates(t)
 		s.insert(t, fresh)
 		s.table = s.revision.Table()
 	}
 	t.Release(s.held)
 	clear(s.values)
 	if s.edits, s.values, s.unsorted, s.held = s.edits[:0], s.values[:0], false, 0; cap(s.edits) > batchRows {
-		s.edits, s.values, s.ordinals, s.vector = nil, nil, nil, shard.Vector{}
+		s.edits, s.values, s.ordinals, s.vectors, s.updates = nil, nil, nil, nil, nil
 	}
 }
 
@@ -145,16 +163,27 @@ func (s *store) retyped() (columns []shard.ColumnDef) {
 	return columns
 }
 
+// searchKey returns the key, unless it has values that a table's key cannot have.
+func (s *store) searchKey() []int {
+	for _, column := range s.key {
+		c := &s.census[column]
+		if typ := c.narrowest(); c[0] > 0 || typ == 0 || typ == shard.Any || typ == shard.Float {
+			return nil
+		}
+	}
+	return s.key
+}
+
 // An update is a row whose values change, from and to those at two places of store.values.
 type update struct {
 	ordinal  int64
 	from, to int
 }
 
-// sortOut nets the edits of each place, and leaves the rows to delete in s.ordinals.
+// sortOut nets the edits of each place into s.updates, the s.ordinals to delete, and new rows.
 // With replace, a changed row is deleted and comes afresh.
-func (s *store) sortOut(replace bool) (updates []update, fresh []edit) {
-	s.ordinals = s.ordinals[:0]
+func (s *store) sortOut(replace bool) (fresh []edit) {
+	s.ordinals, s.updates = s.ordinals[:0], s.updates[:0]
 	for rest, width := s.edits, len(s.inputs); len(rest) > 0; {
 		n := 1
 		for n < len(rest) && rest[n].place == rest[0].place {
@@ -165,7 +194,7 @@ func (s *store) sortOut(replace bool) (updates []update, fresh []edit) {
 		existed, exists := first.sign == removed, last.sign == added
 		if existed && exists && !replace {
 			if !slices.EqualFunc(s.values[first.values:][:width], s.values[last.values:][:width], identical) {
-				updates = append(updates, update{s.numbering.ordinal(first.place), first.values, last.values})
+				s.updates = append(s.updates, update{s.numbering.ordinal(first.place), first.values, last.values})
 			}
 			continue
 		}
@@ -176,25 +205,38 @@ func (s *store) sortOut(replace bool) (updates []update, fresh []edit) {
 			fresh = append(fresh, last)
 		}
 	}
-	return updates, fresh
+	return fresh
 }
 
-func (s *store) applyUpdates(t *lisp.Thread, updates []update) {
-	for i, column := range s.revision.Table().Columns() {
-		s.vector.Reset()
-		s.vector.Type, s.ordinals = column.Type, s.ordinals[:0]
-		for _, u := range updates {
-			if v := s.values[u.to+i]; !identical(s.values[u.from+i], v) {
-				s.ordinals = append(s.ordinals, u.ordinal)
-				s.vector.Append(cell.Convert(t, v, &column))
-			}
-		}
-		lisp.Check(s.revision.Update(s.ordinals, i, &s.vector))
+// applyUpdates writes the columns in which any updated row has changed.
+func (s *store) applyUpdates(t *lisp.Thread) {
+	s.ordinals, s.columns = s.ordinals[:0], s.columns[:0]
+	for _, u := range s.updates {
+		s.ordinals = append(s.ordinals, u.ordinal)
 	}
+	if s.vectors == nil {
+		s.vectors = make([]shard.Vector, len(s.inputs))
+	}
+	defs := s.revision.Table().Columns()
+	for i := range defs {
+		if !slices.ContainsFunc(s.updates, func(u update) bool { return !identical(s.values[u.from+i], s.values[u.to+i]) }) {
+			continue
+		}
+		v := &s.vectors[len(s.columns)]
+		v.Reset()
+		v.Type, s.columns = defs[i].Type, append(s.columns, i)
+		for row, u := range s.updates {
+			cell.AppendRow(t, v, s.values[u.to+i], &defs[i], row)
+		}
+	}
+	lisp.Check(s.revision.Update(s.ordinals, s.columns, s.vectors))
 }
 
 // insert adds rows, and moves those that have to make room.
 func (s *store) insert(t *lisp.Thread, fresh []edit) {
+	if len(fresh) == 0 {
+		return
+	}
 	var moved []int64
 	fresh = s.numbering.number(t, fresh, func(ordinal int64) (values int) {
 		moved = append(moved, ordinal)
@@ -215,9 +257,6 @@ func (s *store) load(t *lisp.Thread, in *shard.Shard, row int) int {
 
 // put adds rows that have their ordinals.
 func (s *store) put(t *lisp.Thread, rows []edit) {
-	if len(rows) == 0 {
-		return
-	}
 	s.ordinals = s.ordinals[:0]
 	for _, e := range rows {
 		s.ordinals = append(s.ordinals, e.ordinal)
@@ -238,7 +277,7 @@ func (s *store) put(t *lisp.Thread, rows []edit) {
 // convert goes on with a copy of the table whose columns have other types.
 func (s *store) convert(t *lisp.Thread, columns []shard.ColumnDef) {
 	old, pending := s.revision.Table(), len(s.values)
-	s.revision.Start(emptyTable(columns))
+	s.revision.Start(emptyTable(columns), s.searchKey())
 	for in, rows := range old.Batches(shard.MaxRows) {
 		edits := make([]edit, len(rows))
 		for i, row := range rows {
