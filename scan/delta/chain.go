@@ -22,7 +22,6 @@ type chain struct {
 	head   operator
 	source *source // the head, if it is one: then the chain's rows can be read again
 	stages []stage
-	keys   []register // by which the rows strictly ascend, if the head is a grouping
 }
 
 // A stage computes a column or, if it has no output, filters.

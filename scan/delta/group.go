@@ -5,12 +5,14 @@ import "github.com/memlisp/memlisp/lisp"
 // A grouping gives a row for each key, or exactly one if there are no keys.
 type grouping struct {
 	input      *chain
+	receive    receiver
 	keys       []register
 	aggregates []aggregate
 	outputs    []register // for the keys, and then the aggregates
 
 	groups  map[string]*group
 	touched []*group
+	giving  *group
 	key     []byte
 }
 
@@ -25,16 +27,17 @@ type group struct {
 	tallies        []tally
 	values         []lisp.Value // as they were last given
 	given, touched bool
+	bookmark       bookmark
 }
 
 func (g *grouping) changes(t *lisp.Thread, pass receiver) {
 	if len(g.keys) == 0 && len(g.groups) == 0 {
 		g.touch(t)
 	}
-	g.input.changes(t, g.take)
+	g.input.changes(t, g.receive)
 	for _, gr := range g.touched {
 		t.Step(1)
-		g.key = append(g.key[:0], gr.key...)
+		g.giving, g.key = gr, append(g.key[:0], gr.key...)
 		if gr.given {
 			g.give(t, gr, removed, pass)
 		}

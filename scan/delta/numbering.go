@@ -11,7 +11,13 @@ import (
 // each place is an ordinal.
 type numbering struct {
 	ordinals btree.Map[string, int64]
-	direct   map[string]int64 // the same again, for groups: their rows change far more often than they come
+	moves    int
+}
+
+// A bookmark spares a group the search for its ordinal, until some row moves.
+type bookmark struct {
+	ordinal int64
+	moves   int
 }
 
 const (
@@ -22,22 +28,29 @@ const (
 	sparseness = 1 << 6
 )
 
-func (n *numbering) ordinal(place string) int64 {
-	if n == nil {
-		return ordinalOf(place)
+// ordinal returns that of an old row.
+func (n *numbering) ordinal(e *edit) int64 {
+	switch {
+	case n == nil:
+		return ordinalOf(e.place)
+	case e.bookmark != nil && e.bookmark.ordinal != 0 && e.bookmark.moves == n.moves:
+		return e.bookmark.ordinal
 	}
-	if n.direct != nil {
-		return n.direct[place]
-	}
-	ordinal, _ := n.ordinals.Get(place)
+	ordinal, _ := n.ordinals.Get(e.place)
+	n.mark(e, ordinal)
 	return ordinal
+}
+
+func (n *numbering) mark(e *edit, ordinal int64) {
+	if e.bookmark != nil {
+		*e.bookmark = bookmark{ordinal, n.moves}
+	}
 }
 
 func (n *numbering) forget(place string) int64 {
 	if n == nil {
 		return ordinalOf(place)
 	}
-	delete(n.direct, place)
 	ordinal, _ := n.ordinals.Delete(place)
 	return ordinal
 }
@@ -63,6 +76,7 @@ func (n *numbering) number(t *lisp.Thread, fresh []edit, move func(ordinal int64
 				high = ordinal
 				return false
 			}
+			n.moves++
 			moved, numbered = moved+1, append(numbered, edit{place: place, values: move(ordinal)})
 			return true
 		})
@@ -93,8 +107,7 @@ func (n *numbering) spread(t *lisp.Thread, rows []edit, low, high int64) {
 	for i := range rows {
 		t.Step(1)
 		rows[i].ordinal = low + int64(i+1)*step
-		if n.ordinals.Load(rows[i].place, rows[i].ordinal); n.direct != nil {
-			n.direct[rows[i].place] = rows[i].ordinal
-		}
+		n.ordinals.Load(rows[i].place, rows[i].ordinal)
+		n.mark(&rows[i], rows[i].ordinal)
 	}
 }

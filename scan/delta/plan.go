@@ -130,8 +130,7 @@ func (r *Result) parse(plan lisp.Value, wanted registers) *chain {
 	case "match":
 		return &chain{head: r.parseJoin(args, wanted)}
 	case "group":
-		g := r.parseGroup(args, wanted)
-		return &chain{head: g, keys: g.outputs[:len(g.keys)]}
+		return &chain{head: r.parseGroup(args, wanted)}
 	}
 	panic(lisp.Errorf("there is no delta operator %q", kind))
 }
@@ -197,6 +196,6 @@ func (r *Result) parseGroup(args []lisp.Value, wanted registers) *grouping {
 			g.aggregates, g.outputs = append(g.aggregates, a), append(g.outputs, out)
 		}
 	}
-	g.input = r.parse(args[0], inputs)
+	g.input, g.receive = r.parse(args[0], inputs), g.take
 	return g
 }

@@ -12,6 +12,8 @@ import (
 // A store keeps the rows of a chain as a table, in the order of their places.
 type store struct {
 	input     *chain
+	groups    *grouping // the head of input, if it is one
+	receive   receiver
 	inputs    []register
 	table     *shard.Table
 	revision  shard.Revision
@@ -33,10 +35,11 @@ type store struct {
 
 // An edit is a row that comes or goes.
 type edit struct {
-	place   string
-	sign    int
-	values  int // where they start
-	ordinal int64
+	place    string
+	sign     int
+	values   int // where they start
+	ordinal  int64
+	bookmark *bookmark
 }
 
 // A census counts the values of a column by type.
@@ -70,12 +73,12 @@ func newStore(input *chain, columns []shard.ColumnDef, from registers) *store {
 	if input.source == nil {
 		s.numbering = new(numbering)
 	}
-	if len(input.keys) > 0 {
-		s.numbering.direct = map[string]int64{}
+	if s.groups, _ = input.head.(*grouping); s.groups != nil {
+		for _, key := range s.groups.outputs[:len(s.groups.keys)] {
+			s.key = append(s.key, slices.Index(s.inputs, key))
+		}
 	}
-	for _, key := range input.keys {
-		s.key = append(s.key, slices.Index(s.inputs, key))
-	}
+	s.receive = s.take
 	if slices.Contains(s.key, -1) {
 		s.key = nil
 	}
@@ -89,7 +92,7 @@ func emptyTable(columns []shard.ColumnDef) *shard.Table {
 }
 
 func (s *store) update(t *lisp.Thread) *shard.Table {
-	s.input.changes(t, s.take)
+	s.input.changes(t, s.receive)
 	s.flush(t)
 	return s.table
 }
@@ -103,8 +106,8 @@ func (s *store) take(t *lisp.Thread, place []byte, sign int) {
 	}
 	bytes := editBytes + len(place) + lisp.ValueSize*len(s.inputs)
 	e := edit{sign: sign, values: len(s.values)}
-	if n := len(s.edits); n > 0 && s.edits[n-1].place == string(place) {
-		e.place = s.edits[n-1].place
+	if s.groups != nil {
+		e.place, e.bookmark = s.groups.giving.key, &s.groups.giving.bookmark
 	} else {
 		e.place = string(place)
 	}
@@ -145,6 +148,7 @@ func (s *store) flush(t *lisp.Thread) {
 	}
 	t.Release(s.held)
 	clear(s.values)
+	clear(s.edits)
 	if s.edits, s.values, s.unsorted, s.held = s.edits[:0], s.values[:0], false, 0; cap(s.edits) > batchRows {
 		s.edits, s.values, s.ordinals, s.vectors, s.updates = nil, nil, nil, nil, nil
 	}
@@ -194,7 +198,7 @@ func (s *store) sortOut(replace bool) (fresh []edit) {
 		existed, exists := first.sign == removed, last.sign == added
 		if existed && exists && !replace {
 			if !slices.EqualFunc(s.values[first.values:][:width], s.values[last.values:][:width], identical) {
-				s.updates = append(s.updates, update{s.numbering.ordinal(first.place), first.values, last.values})
+				s.updates = append(s.updates, update{s.numbering.ordinal(&last), first.values, last.values})
 			}
 			continue
 		}

@@ -23,3 +23,14 @@
   (when (= (modulo i 40) 39) (for-each check-view (cons in-order views) (cons sorted queries))))
 
 (test '(1 1 1 1 1 1) (map passes (cons in-order views)))
+
+;; Groups that keep coming at one spot push their neighbours to new ordinals.
+(create-table nil 'near '((k int) (n int)))
+(define near (query (table nil 'near) (tabu (k) (n (sum n))) (sel (not (= n 3)))))
+(define near-view (view-of 'near_view near))
+(insert nil 'near '(k n) '((0 1) (1000 1) (1001 1)))
+(do ((k 1 (+ k 1))) ((= k 150))
+  (insert nil 'near '(k n) `((,k 1) (,(+ 1000 (pick 2)) 1) (,(pick k) 1)))
+  (check-view near-view near)
+  (test (rows (query near (sel (= k 1000)))) (rows (query near-view (sel (= k 1000))))))
+(test 1 (passes near-view))
