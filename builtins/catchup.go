@@ -97,7 +97,7 @@ func (s *Session) catchUpWith(t *lisp.Thread, e *memo.Entry, u *upkeep) *memo.Re
 		result.Cost = last.Cost
 	}
 	var updated bool
-	if u.inTurn(t, func() { updated = u.worthTrying(inputs) && u.update(t, s, e, inputs, result) }); !updated {
+	if u.inTurn(t, func() { updated = u.worthTrying(t.Context(), inputs) && u.update(t, s, e, inputs, result) }); !updated {
 		*result = *s.recompute(t, e)
 		result.Upkeep = u
 		u.inTurn(t, func() { u.spent, u.record.passes = u.spent+result.Cost, u.record.passes+1 })
@@ -106,7 +106,7 @@ func (s *Session) catchUpWith(t *lisp.Thread, e *memo.Entry, u *upkeep) *memo.Re
 	return result
 }
 
-func (u *upkeep) worthTrying(inputs []*shard.Table) bool {
+func (u *upkeep) worthTrying(ctx context.Context, inputs []*shard.Table) bool {
 	if u.state != nil {
 		return true
 	}
@@ -118,7 +118,12 @@ func (u *upkeep) worthTrying(inputs []*shard.Table) bool {
 	for _, input := range inputs {
 		rows += input.Len()
 	}
-	return !u.ruleless && time.Duration(rows)*buildPerRow-unnoticed <= u.spent
+	cost := time.Duration(rows) * buildPerRow
+	// A reader in a hurry would lose both its answer and the state.
+	if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) < 10*cost {
+		return false
+	}
+	return !u.ruleless && cost-unnoticed <= u.spent
 }
 
 // update sets the table of a result, under the reader's limits. It reports false if it cannot.
@@ -148,8 +153,8 @@ func (u *upkeep) update(t *lisp.Thread, reader *Session, e *memo.Entry, inputs [
 	u.session.pinned = nil
 	switch {
 	case err != nil:
-		lisp.Check(context.Cause(t.Context()))
 		u.pause, u.backoff, u.record.failure = u.backoff, min(2*u.backoff+1, maxPause), err.Error()
+		lisp.Check(context.Cause(t.Context()))
 		return false
 	case built:
 		u.record.updates++

@@ -64,6 +64,7 @@
         (query r (sel (> n 1)) (limit 5 1))
         (query r (tabu (k) (total (sum n))) (sort (desc total)) (limit 3))
         (query by-key (sel (> rows 1)) (link s (k)))
+        (query r (link by-key (k)) (join by-key (k) left (suffix "_b")) (colord id total total_b))
         (query by-key (sort (desc total)) (limit 2))))
 
 (define views (map (lambda (q i) (view-of (concat "v" i) q)) queries (iota (length queries))))
