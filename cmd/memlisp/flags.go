@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/pbnjay/memory"
 )
 
@@ -21,7 +22,7 @@ Flags:
   -db dir      keep tables in dir; without it they live in memory
   -read-only   refuse every change to the database
   -no-sync     do not wait for the disk; a power loss may take the last commits
-  -memory MiB  the most that the program may hold (default: half of the machine's memory)
+  -memory MiB  the most that the program may hold (default: half of the machine's or container's)
 `
 
 // settings is what the command line says.
@@ -98,5 +99,9 @@ func (s settings) memoryLimit() int64 {
 	if s.memoryMiB > 0 {
 		return int64(min(s.memoryMiB, math.MaxInt64>>22)) << 20
 	}
-	return int64(memory.TotalMemory() / 2)
+	available := memory.TotalMemory()
+	if limit, err := memlimit.FromCgroup(); err == nil && limit > 0 { // in a container
+		available = min(available, limit)
+	}
+	return int64(available / 2)
 }
