@@ -20,6 +20,8 @@ func Walk(n Node, visit func(Node) bool) {
 		each(n.Value)
 	case *If:
 		each(n.Test, n.Then, n.Else)
+	case *And:
+		each(n.First, n.Then)
 	case *Or:
 		each(n.First, n.Else)
 	case *Lambda:
@@ -106,6 +108,8 @@ func tailCalls(n Node, x *Var, argc int) int {
 		}
 	case *If:
 		return tailCalls(n.Then, x, argc) + tailCalls(n.Else, x, argc)
+	case *And:
+		return tailCalls(n.Then, x, argc)
 	case *Or:
 		return tailCalls(n.Else, x, argc)
 	case *Seq:

@@ -104,6 +104,8 @@ func (c *compiler) compound(n Node, to target) {
 		c.place(no)
 		c.expr(n.Else, to)
 		c.place(end)
+	case *And:
+		c.and(n, to)
 	case *Or:
 		c.or(n, to)
 	case *Lambda:
@@ -215,6 +217,38 @@ func (c *compiler) deliverConst(v Value, to target) {
 		c.jump(to.yes)
 	default:
 		c.jump(to.no)
+	}
+}
+
+func (c *compiler) and(n *And, to target) {
+	if to.kind == toBranch || to.kind == toNowhere || c.isNeverNil(n.First) {
+		c.compound(&If{n.At, n.First, n.Then, &Const{n.At, False}}, to)
+		return
+	}
+	free, failed, passed, end := c.free, c.newLabel(), c.newLabel(), c.newLabel()
+	reg := c.operand(n.First)
+	c.branch(instr{op: opIfTrue, a: reg}, passed, failed)
+	c.place(failed)
+	c.deliver(reg, to)
+	c.jump(end)
+	c.free = free
+	c.place(passed)
+	c.expr(n.Then, to)
+	c.place(end)
+}
+
+// isNeverNil reports whether n is a test that is known to give #t or #f, so that
+// branching on it says all about its value.
+func (c *compiler) isNeverNil(n Node) bool {
+	call, ok := n.(*Call)
+	if !ok {
+		return false
+	}
+	switch name := c.standardName(call.Proc); name {
+	case "not", "null?", "pair?", "eq?", "eqv?", "equal?":
+		return true
+	default:
+		return kindsOf(name) != 0
 	}
 }
 

@@ -64,6 +64,11 @@ func (w *walker) eval(n lisp.Node, env *walkerEnv) lisp.Value {
 			return w.eval(n.Then, env)
 		}
 		return w.eval(n.Else, env)
+	case *lisp.And:
+		if v := w.eval(n.First, env); !v.Truthy() {
+			return v
+		}
+		return w.eval(n.Then, env)
 	case *lisp.Or:
 		if v := w.eval(n.First, env); v.Truthy() {
 			return v

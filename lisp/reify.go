@@ -92,10 +92,9 @@ func (r *reifier) datum(node Node) Value {
 	case *SetGlobal:
 		return r.setter(n.Value, func(value Node) Node { return &SetGlobal{At: n.At, Global: n.Global, Value: value} })
 	case *If:
-		if k, ok := n.Else.(*Const); ok && k.Value == False {
-			return r.chain("and", n.Test, n.Then)
-		}
 		return r.t.Cons(Symbol("if"), r.data(n.Test, n.Then, n.Else))
+	case *And:
+		return r.chain("and", n.First, n.Then)
 	case *Or:
 		return r.chain("or", n.First, n.Else)
 	case *Seq:

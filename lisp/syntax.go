@@ -45,7 +45,7 @@ var specialForms = []macro{
 	{name: "unless", params: "test expression ...", min: 1, max: variadic, expression: (*use).unless,
 		doc: "Evaluates the expressions if test is #f or nil."},
 	{name: "and", params: "test ...", max: variadic, expression: (*use).and,
-		doc: "Gives #f at the first test that is false, and otherwise the last value."},
+		doc: "Gives the first value that is false, #f or nil, and otherwise the last value."},
 	{name: "or", params: "test ...", max: variadic, expression: (*use).or,
 		doc: "Gives the first value that is true, or else the last value."},
 	{name: "cond", params: "(test expression ...) ...", max: variadic, expression: (*use).cond,

@@ -13,7 +13,7 @@ func (u *use) unless() Node {
 }
 
 func (u *use) and() Node {
-	return u.chain(u.args, True, func(first, rest Node) Node { return u.branch(first, rest, u.constant(False)) })
+	return u.chain(u.args, True, func(first, rest Node) Node { return &And{u.at, first, rest} })
 }
 
 func (u *use) or() Node {

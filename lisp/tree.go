@@ -3,13 +3,13 @@ package lisp
 import "cmp"
 
 // A Node is an expression after macro expansion: one of *Const, *LocalRef,
-// *GlobalRef, *SetLocal, *SetGlobal, *If, *Or, *Lambda, *Seq, *Let, *Letrec
+// *GlobalRef, *SetLocal, *SetGlobal, *If, *And, *Or, *Lambda, *Seq, *Let, *Letrec
 // and *Call. Trees are immutable, and goroutines may share them.
 //
-// Derived forms become plain trees. (and a b) is If{a, b, #f}; when, unless
-// and cond are Ifs; case is a Let around Ifs that call the builtins eqv? or
-// memv; do and named let are a Letrec of one Lambda whose body calls it.
-// Forms such as guard and parameterize call builtins with Lambdas.
+// Derived forms become plain trees. When, unless and cond are Ifs; case is a
+// Let around Ifs that call the builtins eqv? or memv; do and named let are a
+// Letrec of one Lambda whose body calls it. Forms such as guard and parameterize
+// call builtins with Lambdas.
 type Node interface {
 	Position() Pos
 	at() *Pos
@@ -82,6 +82,12 @@ type SetGlobal struct {
 type If struct {
 	At
 	Test, Then, Else Node
+}
+
+// And gives the value of First if that is false, which may be nil, and otherwise that of Then.
+type And struct {
+	At
+	First, Then Node
 }
 
 // Or gives the value of First if that is true, and otherwise that of Else.

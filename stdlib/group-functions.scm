@@ -16,7 +16,7 @@
 
     (define (where-selected g s o e) (over-code g e (list s) o))
 
-    (define (flag g s o position) `(,(syntax-close 'and) ,(where-selected g s o `(,= (i_) ,position)) #t))
+    (define (flag g s o position) `(,(syntax-close 'if) ,(where-selected g s o `(,= (i_) ,position)) #t #f))
 
     ;; (over (key ...) expression [(where condition)] [(order key ...)])
     ;; In a query, evaluates expression for each group of rows, and gives each row its value.

@@ -170,6 +170,9 @@ func (a *analyzer) visit(closure int, node lisp.Node) flow {
 	case *lisp.If:
 		a.visit(closure, n.Test)
 		return a.visit(closure, n.Then).with(a.visit(closure, n.Else))
+	case *lisp.And:
+		a.visit(closure, n.First)
+		return a.visit(closure, n.Then)
 	case *lisp.Or:
 		return a.visit(closure, n.First).with(a.visit(closure, n.Else))
 	case *lisp.Lambda:

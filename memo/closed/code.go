@@ -35,6 +35,8 @@ func (s *source) expression(node lisp.Node) lisp.Value {
 		return form("set!", unbound(n.Global.Name), s.expression(n.Value))
 	case *lisp.If:
 		return form("if", s.expressions(n.Test, n.Then, n.Else)...)
+	case *lisp.And:
+		return form("and", s.expressions(n.First, n.Then)...)
 	case *lisp.Or:
 		return form("or", s.expressions(n.First, n.Else)...)
 	case *lisp.Seq:

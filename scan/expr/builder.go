@@ -175,7 +175,7 @@ func (b *Builder) Conjuncts(n *Node) []*Node {
 		return nil
 	case n.kind == truth && n.test == nil:
 		return b.Conjuncts(n.args[0])
-	case n.kind == both, n.kind == choice && n.args[2].kind == literal && !n.args[2].value.Truthy():
+	case n.kind == both, n.kind == provided, n.kind == choice && n.args[2].kind == literal && !n.args[2].value.Truthy():
 		return append(b.Conjuncts(n.args[0]), b.Conjuncts(n.args[1])...)
 	case n.kind == let && n.args[last].outer == closed:
 		// The body needs none of the values, which remain only for their errors.

@@ -41,10 +41,10 @@ func (x extractor) extract(n *Node, wanted bool) (c shard.Condition, safe bool) 
 	case n.kind == let:
 		c, _ = x.extract(n.args[last], wanted)
 		return c, false
-	case n.kind == both, n.kind == either:
+	case n.kind == both, n.kind == provided, n.kind == either:
 		a, safeA := x.extract(n.args[0], wanted)
 		b, safeB := x.extract(n.args[1], wanted)
-		if (n.kind == both) == wanted {
+		if (n.kind != either) == wanted {
 			return combine(shard.And, a, b), safeA && safeB
 		}
 		return combine(shard.Or, a, b), safeA && safeB

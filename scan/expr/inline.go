@@ -62,6 +62,8 @@ func (in *inliner) translate(s *scope, node lisp.Node) *Node {
 		}
 	case *lisp.If:
 		return in.If(in.translate(s, n.Test), in.translate(s, n.Then), in.translate(s, n.Else))
+	case *lisp.And:
+		return in.add(Node{kind: provided, args: in.translateAll(s, []lisp.Node{n.First, n.Then})})
 	case *lisp.Or:
 		return in.add(Node{kind: either, args: in.translateAll(s, []lisp.Node{n.First, n.Else})})
 	case *lisp.Seq:

@@ -132,7 +132,7 @@ func (m *Machine) Eval(n *Node, live *Mask) *Vec {
 	case both:
 		a, b := m.Eval(n.args[0], live), m.Eval(n.args[1], live)
 		return r.SetBools(a.n, r.masks[0].And(a.Truth(), b.Truth()), r.nilRoom.union(a.Nils, b.Nils))
-	case choice, either:
+	case choice, either, provided:
 		return m.evalChoice(n, r, live)
 	case write:
 		return r.SetBools(m.batch.Len(), m.Write(&m.batch, live, m.operands(n.args, r, live)), nil)
@@ -143,6 +143,9 @@ func (m *Machine) Eval(n *Node, live *Mask) *Vec {
 func (m *Machine) evalChoice(n *Node, r *register, live *Mask) *Vec {
 	a := m.Eval(n.args[0], live)
 	yes, no := r.masks[0].And(live, a.Truth()), r.masks[1].Without(live, a.Truth())
+	if n.kind == provided { // It is an either with the sides changed.
+		yes, no = no, yes
+	}
 	otherwise := n.args[len(n.args)-1]
 	if !yes.Any() {
 		return m.Eval(otherwise, live)

@@ -9,19 +9,20 @@ import (
 type kind uint8
 
 const (
-	literal kind = iota // value
-	input               // the outer variable index
-	column              // the column index
-	call                // args[0] applied to args[1:]
-	choice              // if args[0], which is a truth, then args[1] else args[2]
-	either              // args[0] if that is true, else args[1]
-	both                // two comparisons of a chain: nil if either is, else whether both hold
-	truth               // whether args[0] is true
-	let                 // each of args in order, for the last
-	ref                 // the value that a let computed for target
-	write               // hands args to Machine.Write
-	tuple               // a pair, list or vector of args, which exists only while building
-	unknown             // a value that exists only while building
+	literal  kind = iota // value
+	input                // the outer variable index
+	column               // the column index
+	call                 // args[0] applied to args[1:]
+	choice               // if args[0], which is a truth, then args[1] else args[2]
+	either               // args[0] if that is true, else args[1]
+	provided             // args[0] if that is false, else args[1]
+	both                 // two comparisons of a chain: nil if either is, else whether both hold
+	truth                // whether args[0] is true
+	let                  // each of args in order, for the last
+	ref                  // the value that a let computed for target
+	write                // hands args to Machine.Write
+	tuple                // a pair, list or vector of args, which exists only while building
+	unknown              // a value that exists only while building
 )
 
 // The values of Node.column beside an index.

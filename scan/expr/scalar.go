@@ -66,6 +66,10 @@ func (m *Machine) compute(n *Node, x lisp.Value) lisp.Value {
 			return second
 		}
 		return first
+	case n.kind == provided:
+		if first.Truthy() {
+			return m.scalar(n.args[1], x)
+		}
 	case !first.Truthy():
 		return m.scalar(n.args[len(n.args)-1], x)
 	case n.kind == choice:

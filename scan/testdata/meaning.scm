@@ -72,3 +72,7 @@
 
 (test '((nil . 10) (1 . nil)) (hash-table->alist (scan nil (make-table '(k x) '((nil 4) (1 nil) (nil 6))) '() all '(k x) cons (by-key +))))
 (test '(3 2) (scan nil (of 1 2) '() all '(x) (lambda (x) (scan nil (of 1 2) '(x) (lambda (y) (>= y x)) '(x) + 0)) (lambda (l x) (append l (list x))) '()))
+
+;; and gives nil for nil, in kernels too
+(test '(nil #f 7)
+      (scan nil (make-table '(k) '((nil) (0) (7))) '() (lambda () true) '(k) (lambda (k) (list (and (> k 0) k))) append '()))
