@@ -60,6 +60,7 @@ type collector struct {
 func (c *collector) collect(t *lisp.Thread, q *parallel.Queue) {
 	w := &keyWorker{collector: c, thread: t, sifter: sifters.Get().(*sifter), values: make([]*expr.Vec, len(c.keys))}
 	defer sifters.Put(w.sifter)
+	defer w.computed.Release(t)
 	w.sifter.start(t, &c.filter)
 	defer w.sifter.stop()
 	for i := range c.keys {
@@ -87,6 +88,7 @@ func (c *collector) collect(t *lisp.Thread, q *parallel.Queue) {
 type keyWorker struct {
 	*collector
 	thread   *lisp.Thread
+	computed lisp.Hoard // the keys that are kept for sorting
 	sifter   *sifter
 	machines []*expr.Machine
 	roots    []*expr.Node
@@ -136,8 +138,13 @@ func (w *keyWorker) read(number int) (hits int) {
 
 func (w *keyWorker) add(rows *order.Rows, number int, batch expr.Batch, live *expr.Mask) {
 	for i, m := range w.machines {
+		w.computed.Start(w.thread)
 		m.Load(batch, live)
-		if w.values[i] = m.Eval(w.roots[i], live); i == 0 && w.selective {
+		w.values[i] = m.Eval(w.roots[i], live)
+		if typ := w.values[i].Type; !w.selective && (typ == shard.String || typ == shard.Any) {
+			w.computed.AddAll(w.thread)
+		}
+		if i == 0 && w.selective {
 			if live = w.top.Contenders(number, &batch, live, w.values[0]); !live.Any() {
 				return
 			}

@@ -67,6 +67,7 @@ func TestProfileSaysHowCallbacksRan(t *testing.T) {
 			"scan of main.t at test:1:", "shards: 2 read, 2 pruned", "2000 tested, 2000 passed",
 			"filter: kernels, in parallel on 2 workers", "map:    kernels, in parallel", "reduce: aggregates"},
 		`'(k) (lambda (k) (and (odd? k) (like (number->string k) "1%"))) '(k) + 0`: {"kernels, and 4000 interpreted calls (like)"},
+		`'(k) (lambda (k) (and (>= k 1000) (< k 2000))) '(k) + 0`:                  {"shards: 1 read, 3 pruned", "filter: kernels"},
 		`'(k) odd? '(k) (lambda (k) (set! seen k))`:                                {"filter: kernels, in parallel", "map:    interpreted, in row order (set! of seen)"},
 		`'(k) (lambda (k) (> (random-integer 2) 0)) '(k) + 0`:                      {"filter: interpreted, in row order (random-integer)"},
 		`'() all '(k) (lambda (k) (insert nil "t" '(k) (list (list k))))`:          {"map:    interpreted (insert), in parallel"},
@@ -133,6 +134,13 @@ func TestLimits(t *testing.T) {
 		in, _ := withNumbers(t, lisp.Config{MemoryLimit: limit})
 		if _, err := in.Eval(t.Context(), "test", `(scan nil "t" '() all `+scan+`)`); !errors.Is(err, want) {
 			t.Errorf("%s: got %v, want %v", scan, err, want)
+		}
+	}
+	for _, effect := range []string{"", "(set! seen k)"} {
+		in, _ := withNumbers(t, lisp.Config{MemoryLimit: limit})
+		src := `(define seen 0) (scan_order nil "t" '() all (list (lambda (k) ` + effect + ` (make-string (+ k 5000) #\a))) '(#t) 0 -1 '(k) values)`
+		if _, err := in.Eval(t.Context(), "test", src); !errors.Is(err, lisp.ErrMemoryLimit) {
+			t.Errorf("%s: got %v", src, err)
 		}
 	}
 	_, s := withNumbers(t, lisp.Config{})

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/lisp/effects"
 	"github.com/memlisp/memlisp/scan/cell"
 	"github.com/memlisp/memlisp/scan/group"
 	"github.com/memlisp/memlisp/scan/order"
@@ -133,12 +134,19 @@ func (s *Scan) rank(t *lisp.Thread, wanted int, held *int) ranking {
 	var r ranking
 	rows := order.NewRows(s.directions())
 	s.report.Hits = 0
+	var computed lisp.Hoard
+	defer computed.Release(t)
 	s.filterInOrder(t, nil, 0, func(_ int, in *shard.Shard, row int) {
 		if len(r.shards) == 0 || r.shards[len(r.shards)-1] != in {
 			r.shards = append(r.shards, in)
 			hold(t, held, rows.Bytes()-*held)
 		}
-		rows.Add(t, order.At(len(r.shards)-1, row), s.keysOf(t, in, row))
+		computed.Start(t)
+		keys := s.keysOf(t, in, row)
+		if slices.ContainsFunc(keys, func(key lisp.Value) bool { return key.IsString() || !effects.IsAtom(key) }) {
+			computed.AddAll(t)
+		}
+		rows.Add(t, order.At(len(r.shards)-1, row), keys)
 	})
 	r.positions = rows.Sorted(t, s.engine.Pool)
 	return r
