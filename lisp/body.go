@@ -123,6 +123,9 @@ func (u *use) define() []definition {
 	if len(u.args) != 2 {
 		u.badSyntax()
 	}
+	if (target.IsBool() || target.IsNil()) && target == u.args[1].Datum {
+		return nil // Many programs begin with (define true #t), which is so already.
+	}
 	value := u.later(func() Node { return named(u.expr(u.args[1], u.scope), target) })
 	return []definition{{id: u.identifier(target), pos: u.pos, value: value, isProcedure: startsWith(u.args[1].Datum, "lambda")}}
 }

@@ -37,6 +37,17 @@ func Eqv(a, b Value) bool {
 // and hash tables compare by content, however deep or circular it is.
 func Equal(a, b Value) bool { return equalAt(a, b, 0) }
 
+// Equal is the function Equal, but counts its steps and so can be cancelled.
+func (t *Thread) Equal(a, b Value) bool {
+	if !a.isContainer() {
+		t.StepOver(a)
+		return equalAtoms(a, b)
+	}
+	c := comparison{thread: t}
+	_, _, differ := c.firstDifference(a, b)
+	return !differ
+}
+
 // equalAt is Equal inside the keys of keyDepth hash tables.
 func equalAt(a, b Value, keyDepth int) bool {
 	if !a.isContainer() {
@@ -66,11 +77,13 @@ func equalAtoms(a, b Value) bool {
 // LooseEqual is equal??. It is Equal, except that it ignores letter case, a
 // string equals the number, date or timestamp that it spells, and a date equals
 // the timestamps of its day. It gives nil if a or b is nil.
-func LooseEqual(a, b Value) Value {
+func LooseEqual(t *Thread, a, b Value) Value {
 	if a.IsNil() || b.IsNil() {
 		return Nil
 	}
-	c := comparison{loose: true}
+	t.StepOver(a)
+	t.StepOver(b)
+	c := comparison{thread: t, loose: true}
 	_, _, differ := c.firstDifference(a, b)
 	return Bool(!differ)
 }
@@ -123,6 +136,7 @@ func (v Value) parts() []Value {
 // long careless stretches with short careful ones, and stays careful for as long
 // as it keeps meeting matched containers: the method of Adams and Dybvig.
 type comparison struct {
+	thread   *Thread // which counts the work; it may be nil
 	loose    bool
 	keyDepth int
 	steps    int             // into the current pair of stretches
@@ -202,6 +216,9 @@ func (c *comparison) matched(a, b Value, size int) bool {
 	if c.steps+size < carelessSteps {
 		c.steps += size
 		return false
+	}
+	if c.thread != nil {
+		c.thread.Step(1 + size/partsPerStep)
 	}
 	if c.classes == nil {
 		c.classes = map[Value]Value{}

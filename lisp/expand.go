@@ -84,7 +84,8 @@ func (x *expander) spend(work int) {
 		x.failAs("", "a macro expands without end, or to a form that is too large")
 	}
 	if limit := x.t.in.memoryLimit(); x.work*PairSize > max(limit, 1<<20) {
-		Check(ErrMemoryLimit)
+		panic(&Error{Pos: x.pos, Cause: ErrMemoryLimit, anonymous: true,
+			Message: ErrMemoryLimit.Error() + ": a macro expands without end, or to a form that is too large"})
 	}
 }
 
@@ -128,6 +129,9 @@ func (x *expander) forms(v Value) ([]Form, bool) {
 }
 
 func (u *use) identifier(v Value) Value {
+	if v.IsNil() || v.IsBool() {
+		u.fail("true, false and nil are values and cannot be names: expected a name, got", v)
+	}
 	if !v.IsSymbol() {
 		u.fail("expected a name, got", v)
 	}

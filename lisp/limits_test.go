@@ -184,3 +184,35 @@ func TestClosedByDefault(t *testing.T) {
 		}
 	}
 }
+
+func TestRunawayMacroUnderAMemoryLimitSaysWhere(t *testing.T) {
+	in := standard.NewInterp(lisp.Config{MemoryLimit: 1 << 20})
+	err := fails(t.Context(), t, in, "(define-syntax m (syntax-rules () ((_ x) (m (x x)))))\n(m 1)")
+	if text := err.Error(); !errors.Is(err, lisp.ErrMemoryLimit) || !strings.HasPrefix(text, "test.scm:2:1") || !strings.Contains(text, "macro") {
+		t.Error(err)
+	}
+}
+
+// A cancellation is noticed every so many steps, so a loop around a builtin that
+// worked long for free would outlast its deadline a thousandfold.
+func TestWorkInBulkCountsSteps(t *testing.T) {
+	in := standard.NewInterp(lisp.Config{StepLimit: 100_000})
+	expect(t, in, `(define l (make-list 20000 1)) (define l2 (list-copy l)) (define v (make-vector 20000 1)) (define v2 (vector-copy v))
+	               (define s (make-string 200000 #\a)) (define s2 (string-copy s)) (define b (string->utf8 s)) (define b2 (string->utf8 s))
+	               (define n (expt 3 10000)) (define h (make-hash-table)) 1`, "1")
+	for _, work := range []string{
+		"(list? l)", "(circular-list? l)", "(dotted-list? l)", "(equal? l l2)", "(equal? v v2)", "(equal? s s2)", "(equal? b b2)",
+		"(equal?? s s2)", "(member l (list l2))", "(assoc s (list (list s2)))", "(string=? s s2)", "(< s s2)", "(max s s2)",
+		"(string-hash s)", "(hash-table-ref/default h s 0)", "(hash-table-set! h s 0)", "(number->string n)",
+		"(make-vector 20000)", "(string-upcase s)",
+	} {
+		if _, err := in.Eval(t.Context(), "test.scm", "(do ((i 0 (+ i 1))) ((= i 2000)) "+work+")"); !errors.Is(err, lisp.ErrStepLimit) {
+			t.Errorf("%s: got %v", work, err)
+		}
+	}
+}
+
+func TestLongTextChangesCaseAsShortTextDoes(t *testing.T) {
+	expect(t, standard.NewInterp(lisp.Config{}), `(define (long s) (apply string-append (make-list 20000 s)))
+		(equal? (string-downcase (long "ΑΣΑΣ ")) (long "ασας "))`, "#t")
+}

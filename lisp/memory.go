@@ -46,7 +46,7 @@ func (in *Interp) memoryLimit() int {
 // Alloc counts memory that is about to be allocated for a script's values, and
 // raises ErrMemoryLimit if it cannot be had.
 func (t *Thread) Alloc(bytes int) {
-	if bytes > t.checkAt-t.allocated {
+	if bytes >= bulkBytes || bytes > t.checkAt-t.allocated {
 		t.checkMemory(bytes)
 	}
 	t.allocated += bytes
@@ -116,6 +116,9 @@ func (t *Thread) checkMemory(request int) {
 			room = limit / 4
 		}
 		t.measureAt = t.allocated + request + room
+	}
+	if request >= bulkBytes {
+		t.Step(request / bytesPerStep)
 	}
 	t.checkAt = min(t.allocated+request+bytesPerPoll, t.measureAt)
 }

@@ -11,6 +11,27 @@ func (t *Thread) Step(n int) {
 	}
 }
 
+// Work in bulk counts as a step for so many bytes, or parts of lists and vectors.
+// Less than bulkBytes is free.
+const (
+	bytesPerStep = 1 << 10
+	partsPerStep = 1 << 6
+	bulkBytes    = 16 << 10
+)
+
+// StepOver counts the work of reading all of v, if it is a long string or bytevector.
+func (t *Thread) StepOver(v Value) {
+	if v.bits&lengthMask >= bulkBytes && !v.IsInt() {
+		t.stepOverLong(v)
+	}
+}
+
+func (t *Thread) stepOverLong(v Value) {
+	if v.IsString() || v.IsBytevector() {
+		t.Step(v.length() / bytesPerStep)
+	}
+}
+
 // refuel pays for the steps that t owes and takes some more, from the budget
 // that it shares with its forks.
 func (t *Thread) refuel() {

@@ -136,7 +136,7 @@ func (p *ruleParser) pattern(v Value, depth int) *shape {
 		return &shape{datum: v}
 	case slices.Contains(p.literals, v):
 		return &shape{kind: shapeSymbol, datum: v}
-	case v.SymbolName() == "_":
+	case p.t.isKeyword(v, p.scope, "_"):
 		return &shape{kind: shapeAny}
 	case p.isEllipsis(v):
 		p.fail("an ellipsis must follow a pattern")

@@ -1,5 +1,7 @@
 package lisp
 
+import "slices"
+
 // A statement is what a top-level form expands to, once for each form inside a
 // begin: either code to run or a macro to bind.
 type statement struct {
@@ -152,7 +154,7 @@ func (l *lookahead) definesLater(name Value) bool {
 	if l.defined == nil {
 		l.defined = map[Value]int{}
 		for i, f := range l.forms {
-			if id, ok := definedProcedure(f.Datum); ok {
+			for _, id := range definedProcedures(f.Datum) {
 				l.defined[id] = i
 			}
 		}
@@ -160,16 +162,32 @@ func (l *lookahead) definesLater(name Value) bool {
 	return l.defined[name] > l.current
 }
 
-// definedProcedure recognises (define (name …) …) and (define name (lambda …)).
-func definedProcedure(form Value) (name Value, ok bool) {
-	if !startsWith(form, "define") || !form.Cdr().IsPair() {
-		return Nil, false
+// definedProcedures recognises (define (name …) …), (define name (lambda …)) and
+// the same with case-lambda, and the accessors and modifiers of a record type.
+func definedProcedures(form Value) (names []Value) {
+	parts := elements(form)
+	switch {
+	case len(parts) < 3:
+	case startsWith(form, "define") && parts[1].IsPair():
+		return []Value{parts[1].Car()}
+	case startsWith(form, "define") && (startsWith(parts[2], "lambda") || startsWith(parts[2], "case-lambda")):
+		return parts[1:2]
+	case startsWith(form, "define-record-type") && len(parts) > 3:
+		for _, field := range parts[4:] {
+			if field.IsPair() {
+				names = append(names, elements(field.Cdr())...)
+			}
+		}
 	}
-	target, rest := form.Cdr().Car(), form.Cdr().Cdr()
-	if target.IsPair() {
-		return target.Car(), true
+	return names
+}
+
+// elements returns those of a proper list, and none for anything else.
+func elements(list Value) []Value {
+	if _, proper := list.ListLength(); !proper {
+		return nil
 	}
-	return target, rest.IsPair() && startsWith(rest.Car(), "lambda")
+	return slices.Collect(list.Items())
 }
 
 func startsWith(form Value, name string) bool {

@@ -58,7 +58,10 @@ func foldOperands(t *lisp.Thread, op func(*lisp.Thread, lisp.Value, lisp.Value) 
 
 func comparison(name, meaning string, order lisp.Order) lisp.Builtin {
 	return chain(name, "Tells whether the numbers, strings, booleans, dates, timestamps or durations "+meaning+".",
-		func(_ *lisp.Thread, a, b lisp.Value) lisp.Value { return order.Holds(a, b) })
+		func(t *lisp.Thread, a, b lisp.Value) lisp.Value {
+			t.StepOver(a)
+			return order.Holds(a, b)
+		})
 }
 
 // chain defines a test that must hold between each argument and the next. It
@@ -80,10 +83,14 @@ func chain(name, doc string, holds func(t *lisp.Thread, a, b lisp.Value) lisp.Va
 func extremum(name, meaning string, pick func(a, b lisp.Value) lisp.Value) lisp.Builtin {
 	return lisp.Builtin{Name: name, Params: "x y ...",
 		Doc: "Returns the " + meaning + " of values that < can compare, skipping nil. If any is a float, so is the result.",
-		Fn2: func(_ *lisp.Thread, a, b lisp.Value) lisp.Value { return pick(a, b) },
-		Fn: func(_ *lisp.Thread, args []lisp.Value) lisp.Value {
+		Fn2: func(t *lisp.Thread, a, b lisp.Value) lisp.Value {
+			t.StepOver(b)
+			return pick(a, b)
+		},
+		Fn: func(t *lisp.Thread, args []lisp.Value) lisp.Value {
 			best := args[0]
 			for _, x := range args[1:] {
+				t.StepOver(x)
 				best = pick(best, x)
 			}
 			return best

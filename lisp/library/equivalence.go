@@ -13,10 +13,10 @@ var equivalence = []lisp.Builtin{
 		Fn2: func(_ *lisp.Thread, a, b lisp.Value) lisp.Value { return lisp.Bool(lisp.Eqv(a, b)) }},
 	{Name: "equal?", Params: "a b",
 		Doc: "Tells whether a and b have the same content. Numbers compare by value, so 10 equals 10.0. nil equals only nil.",
-		Fn2: func(_ *lisp.Thread, a, b lisp.Value) lisp.Value { return lisp.Bool(lisp.Equal(a, b)) }},
+		Fn2: func(t *lisp.Thread, a, b lisp.Value) lisp.Value { return lisp.Bool(t.Equal(a, b)) }},
 	{Name: "equal??", Params: "a b",
 		Doc: "Is equal?, but ignores letter case, and a string equals the number or date that it spells. Gives nil if a or b is nil.",
-		Fn2: func(_ *lisp.Thread, a, b lisp.Value) lisp.Value { return lisp.LooseEqual(a, b) }},
+		Fn2: lisp.LooseEqual},
 
 	predicate("not", "Tells whether x is false, that is #f or nil.", func(x lisp.Value) bool { return !x.Truthy() }),
 	predicate("boolean?", "Tells whether x is #t or #f.", lisp.Value.IsBool),

@@ -34,6 +34,7 @@ func hashing(name, param, same string, effect lisp.Effects, hash func(*lisp.Thre
 			if bound.AsInt() <= 0 {
 				panic(lisp.Expected("a positive bound", bound))
 			}
+			t.StepOver(args[0])
 			return lisp.Int(int64(hash(t, args[0]) % uint64(bound.Int())))
 		}}
 }

@@ -30,6 +30,7 @@ var hashTables = []lisp.Builtin{
 	{Name: "hash-table-ref/default", Params: "table key default", Doc: "Returns the value of key, or default if it has none.",
 		Fn3: func(t *lisp.Thread, table, key, otherwise lisp.Value) lisp.Value {
 			h := asHashTable(table)
+			t.StepOver(key)
 			if value, present := h.Get(storedKey(t, h, key, leave)); present {
 				return value
 			}
@@ -41,6 +42,7 @@ var hashTables = []lisp.Builtin{
 	{Name: "hash-table-delete!", Params: "table key", Doc: "Removes key, if it is there.", Effects: lisp.Mutates0,
 		Fn2: func(t *lisp.Thread, table, key lisp.Value) lisp.Value {
 			h := asHashTable(table)
+			t.StepOver(key)
 			h.Delete(storedKey(t, h, key, forget))
 			return lisp.Unspecified
 		}},
@@ -88,6 +90,7 @@ func whenMissing(t *lisp.Thread, key lisp.Value, args []lisp.Value, i int) lisp.
 
 func lookUp(t *lisp.Thread, table, key lisp.Value) (lisp.Value, bool) {
 	h := asHashTable(table)
+	t.StepOver(key)
 	return h.Get(storedKey(t, h, key, leave))
 }
 
@@ -97,6 +100,7 @@ func hasKey(t *lisp.Thread, table, key lisp.Value) lisp.Value {
 }
 
 func setKey(t *lisp.Thread, table, key, value lisp.Value) lisp.Value {
+	t.StepOver(key)
 	if h := asHashTable(table); h.Set(storedKey(t, h, key, enter), value) {
 		t.Alloc(lisp.HashEntrySize)
 	}
@@ -108,6 +112,7 @@ func updateKey(t *lisp.Thread, table, key lisp.Value, f func(old lisp.Value, pre
 	if !h.Rule.IsNil() {
 		return setKey(t, table, key, f(lookUp(t, table, key)))
 	}
+	t.StepOver(key)
 	if h.Update(key, f) {
 		t.Alloc(lisp.HashEntrySize)
 	}

@@ -1,11 +1,13 @@
 package library
 
 import (
+	"io"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/language"
+	"golang.org/x/text/transform"
 
 	"github.com/memlisp/memlisp/lisp"
 )
@@ -42,8 +44,25 @@ func changeCase(t *lisp.Thread, s lisp.Value, ascii func(string) string, full fu
 	t.Alloc(len(text))
 	for i := range len(text) {
 		if text[i] >= utf8.RuneSelf {
-			return t.String(full().String(text))
+			return t.String(transformed(t, full(), text))
 		}
 	}
 	return lisp.String(ascii(text))
+}
+
+// transformed takes a long text in pieces, so that it can be cancelled.
+func transformed(t *lisp.Thread, caser cases.Caser, text string) string {
+	const piece = 64 << 10
+	if len(text) <= piece {
+		return caser.String(text)
+	}
+	var out strings.Builder
+	out.Grow(len(text))
+	for r := transform.NewReader(strings.NewReader(text), caser); ; t.Poll() {
+		_, err := io.CopyN(&out, r, piece)
+		if err == io.EOF {
+			return out.String()
+		}
+		lisp.Check(err)
+	}
 }

@@ -9,8 +9,8 @@ import (
 var lists = append([]lisp.Builtin{
 	predicate("pair?", "Tells whether x is a pair.", lisp.Value.IsPair),
 	predicate("null?", "Tells whether x is the empty list, which is not nil.", lisp.Value.IsEmpty),
-	predicate("list?", "Tells whether x is a list that ends in the empty list.",
-		func(x lisp.Value) bool { _, proper := x.ListLength(); return proper }),
+	{Name: "list?", Params: "x", Doc: "Tells whether x is a list that ends in the empty list.",
+		Fn1: func(t *lisp.Thread, x lisp.Value) lisp.Value { return lisp.Bool(isProper(t, x)) }},
 	{Name: "cons", Params: "first rest", Doc: "Returns a new pair.", Effects: lisp.Fresh, Fn2: (*lisp.Thread).Cons},
 	{Name: "car", Params: "pair", Doc: "Returns the first part of a pair: the first element of a list.",
 		Fn1: func(_ *lisp.Thread, p lisp.Value) lisp.Value { return p.AsPair().Car }},
@@ -102,6 +102,12 @@ func carCdrChains() []lisp.Builtin {
 			}})
 	}
 	return chains
+}
+
+func isProper(t *lisp.Thread, x lisp.Value) bool {
+	n, proper := x.ListLength()
+	t.Step(n / stepsPerCheck)
+	return proper
 }
 
 func listLength(t *lisp.Thread, list lisp.Value) int {

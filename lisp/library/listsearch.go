@@ -7,7 +7,9 @@ var listSearches = []lisp.Builtin{
 	{Name: "memv", Params: "x list", Doc: "Returns the rest of list from the first element that is eqv? to x, or #f.", Fn2: memv},
 	{Name: "member", Params: "x list [same?]", Effects: lisp.Calls2,
 		Doc: "Returns the rest of list from the first element that is equal? to x, or for which (same? x element) holds, or #f.",
-		Fn2: func(t *lisp.Thread, x, list lisp.Value) lisp.Value { return findPair(t, x, list, false, equalFor(x)) },
+		Fn2: func(t *lisp.Thread, x, list lisp.Value) lisp.Value {
+			return findPair(t, x, list, false, equalFor(t, x))
+		},
 		Fn3: func(t *lisp.Thread, x, list, same lisp.Value) lisp.Value {
 			return findPair(t, x, list, false, calling(t, same))
 		}},
@@ -16,7 +18,7 @@ var listSearches = []lisp.Builtin{
 	{Name: "assoc", Params: "key pairs [same?]", Effects: lisp.Calls2,
 		Doc: "Returns the first of the pairs whose car is equal? to key, or for which (same? key car) holds, or #f.",
 		Fn2: func(t *lisp.Thread, key, pairs lisp.Value) lisp.Value {
-			return findPair(t, key, pairs, true, equalFor(key))
+			return findPair(t, key, pairs, true, equalFor(t, key))
 		},
 		Fn3: func(t *lisp.Thread, key, pairs, same lisp.Value) lisp.Value {
 			return findPair(t, key, pairs, true, calling(t, same))
@@ -41,16 +43,16 @@ func eqvFor(x lisp.Value) sameness {
 	return lisp.Eqv
 }
 
-func equalFor(x lisp.Value) sameness {
+func equalFor(t *lisp.Thread, x lisp.Value) sameness {
 	switch {
 	case x.IsSymbol() || x.IsChar():
 		return nil
 	case x.IsInt():
 		return func(a, b lisp.Value) bool { return a == b || !b.IsInt() && lisp.Equal(a, b) }
-	case x.IsString():
+	case x.IsString() && len(x.Str()) <= bytesPerStep:
 		return func(a, b lisp.Value) bool { return b.IsString() && a.Str() == b.Str() }
 	}
-	return lisp.Equal
+	return t.Equal
 }
 
 func calling(t *lisp.Thread, same lisp.Value) sameness {

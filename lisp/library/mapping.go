@@ -80,7 +80,7 @@ func forEachInList(t *lisp.Thread, f, list lisp.Value) lisp.Value {
 
 func acrossLists(t *lisp.Thread, args []lisp.Value, emit func(lisp.Value)) {
 	f, rests, elements := args[0].AsProcedure(), slices.Clone(args[1:]), make([]lisp.Value, len(args)-1)
-	if !slices.ContainsFunc(rests, func(list lisp.Value) bool { _, proper := list.ListLength(); return proper }) {
+	if !slices.ContainsFunc(rests, func(list lisp.Value) bool { return isProper(t, list) }) {
 		panic(lisp.Expected("a list", args[1]))
 	}
 	for {

@@ -215,6 +215,9 @@ func numberToString(t *lisp.Thread, x lisp.Value, radix int) lisp.Value {
 	if asNumber(x).IsFloat() && radix != 10 {
 		panic(lisp.Expected("an integer, since the radix is not 10", x))
 	}
+	if x.IsBig() {
+		t.Step(len(x.Big().Bits()))
+	}
 	var room [32]byte
 	return t.String(string(lisp.AppendNumber(room[:0], x, radix)))
 }

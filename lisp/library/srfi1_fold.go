@@ -31,7 +31,7 @@ var listFolds = []lisp.Builtin{
 		Doc: "Is fold, but from right to left.",
 		Fn: func(t *lisp.Thread, args []lisp.Value) lisp.Value {
 			proc, result, lists := args[0].AsProcedure(), args[1], args[2:]
-			n := shortestLength(lists)
+			n := shortestLength(t, lists)
 			for i, list := range lists {
 				lists[i] = reverseFirst(t, list, n)
 			}

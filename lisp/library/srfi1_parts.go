@@ -32,11 +32,10 @@ var listParts = []lisp.Builtin{
 			lastPair(t, list).Pair().Cdr = list
 			return list
 		}},
-	predicate("circular-list?", "Returns whether x is a list without an end.", isCircular),
-	predicate("dotted-list?", "Returns whether following the cdrs of x ends in something other than '().", func(x lisp.Value) bool {
-		_, proper := x.ListLength()
-		return !proper && !isCircular(x)
-	}),
+	{Name: "circular-list?", Params: "x", Doc: "Returns whether x is a list without an end.",
+		Fn1: func(t *lisp.Thread, x lisp.Value) lisp.Value { return lisp.Bool(isCircular(t, x)) }},
+	{Name: "dotted-list?", Params: "x", Doc: "Returns whether following the cdrs of x ends in something other than '().",
+		Fn1: func(t *lisp.Thread, x lisp.Value) lisp.Value { return lisp.Bool(!isProper(t, x) && !isCircular(t, x)) }},
 
 	{Name: "first", Params: "list", Doc: "Returns the first element.",
 		Fn1: func(_ *lisp.Thread, list lisp.Value) lisp.Value { return nthElement(list, 1) }},
@@ -168,7 +167,7 @@ func allBut(t *lisp.Thread, list, n lisp.Value) int {
 	length, proper := list.ListLength()
 	t.Step(length)
 	switch {
-	case !proper && isCircular(list):
+	case !proper && isCircular(t, list):
 		panic(lisp.Expected("a list that is not circular", list))
 	case length < n.AsCount():
 		panic(tooShort(list, n.AsCount()))

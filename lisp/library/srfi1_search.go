@@ -140,7 +140,7 @@ func deleteByKey(t *lisp.Thread, args []lisp.Value, keyOf func(lisp.Value) lisp.
 	var out listBuilder
 	for pair := range pairsOf(t, args[1]) {
 		key := keyOf(pair.Car())
-		if same.IsNil() && !lisp.Equal(x, key) || !same.IsNil() && !t.Call2(same, x, key).Truthy() {
+		if same.IsNil() && !t.Equal(x, key) || !same.IsNil() && !t.Call2(same, x, key).Truthy() {
 			out.add(t, pair.Car())
 		}
 	}

@@ -28,7 +28,7 @@ func pairsOf(t *lisp.Thread, list lisp.Value) iter.Seq[lisp.Value] {
 func inStep(t *lisp.Thread, lists []lisp.Value) iter.Seq[[]lisp.Value] {
 	return func(yield func([]lisp.Value) bool) {
 		rests, row := slices.Clone(lists), make([]lisp.Value, len(lists), len(lists)+1)
-		for range shortestLength(lists) {
+		for range shortestLength(t, lists) {
 			t.Step(len(rests))
 			for i, rest := range rests {
 				pair := rest.AsPair()
@@ -42,10 +42,10 @@ func inStep(t *lisp.Thread, lists []lisp.Value) iter.Seq[[]lisp.Value] {
 }
 
 // shortestLength allows circular lists, as long as one list is finite.
-func shortestLength(lists []lisp.Value) int {
+func shortestLength(t *lisp.Thread, lists []lisp.Value) int {
 	shortest := math.MaxInt
 	for _, list := range lists {
-		if !isCircular(list) {
+		if !isCircular(t, list) {
 			shortest = min(shortest, list.AsListLength())
 		}
 	}
@@ -55,8 +55,9 @@ func shortestLength(lists []lisp.Value) int {
 	return shortest
 }
 
-func isCircular(v lisp.Value) bool {
+func isCircular(t *lisp.Thread, v lisp.Value) bool {
 	n, proper := v.ListLength()
+	t.Step(n / stepsPerCheck)
 	if proper {
 		return false
 	}

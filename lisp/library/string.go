@@ -21,10 +21,11 @@ var stringBasics = slices.Concat(
 		stringMutator("string-copy!", "to at from [start end]"),
 	},
 	orderings("string", "the strings", func(order lisp.Order) binary {
-		return func(_ *lisp.Thread, a, b lisp.Value) lisp.Value {
+		return func(t *lisp.Thread, a, b lisp.Value) lisp.Value {
 			if !a.IsString() || !b.IsString() {
 				return nilOrMismatch(a, b, lisp.KindString)
 			}
+			t.StepOver(a)
 			return inOrder(order, a.Str(), b.Str())
 		}
 	}),

@@ -110,6 +110,9 @@
 (define (uses-own-time) (time 1 2))
 (define (time a b) (list a b))
 (test '(1 2) (uses-own-time))
+(define (uses-own-field r) (help r))
+(define-record-type claim (make-claim what) claim? (what help))
+(test 'kept (uses-own-field (make-claim 'kept)))
 (define (next-match!) (set! match (+ match 1)) match)
 (define match 1)
 (test 2 (next-match!))
@@ -135,3 +138,16 @@
 (test-error "a variable is bound twice: a" (eval '(lambda (a a) a)))
 (test-error "when: is syntax" (eval '(map when '())))
 (test-error "assertion failed: too small 1" (assert (> 1 2) "too small" 1))
+
+;; and gives the false value itself
+
+(define (both a b) (and a b))
+(test '(nil #f nil 2) (list (both nil 1) (both #f nil) (both 1 nil) (both 1 2)))
+(test '(nil #f 1) (map (lambda (x) (and (< x 1) (not (nil? x)) 1)) '(nil 2 0)))
+
+;; true, false and nil are values
+
+(define true #t)
+(test #f (let () (define false #f) false))
+(test-error "true, false and nil are values" (eval '(define nil '())))
+(test-error "true, false and nil are values" (eval '(lambda (f nil) 1)))

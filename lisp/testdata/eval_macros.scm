@@ -86,3 +86,8 @@
 (test "hello, " (let () (include "libraries/prefix.scm") prefix))
 (load "libraries/prefix.scm")
 (test "hello, " prefix)
+
+;; _ and ... are special only where they are not variables
+
+(test 5 (let ((_ 1)) (let-syntax ((m (syntax-rules () ((m _) _)))) (m 5))))
+(test 'ok (let ((... 2)) (let-syntax ((m (syntax-rules () ((_ x ...) 'bad) ((_ . r) 'ok)))) (m a b c))))
