@@ -23,7 +23,7 @@ func (s *Scan) inParallel(t *lisp.Thread, f *fold) (rest []Selection) {
 			}
 		}()
 	}
-	done := 0
+	var done int
 	switch plan := s.aggregation(t); {
 	case plan != nil:
 		s.report.Reduce = "aggregates"

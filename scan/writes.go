@@ -125,13 +125,16 @@ func (w *writes) batch(t *lisp.Thread, b *expr.Batch, live *expr.Mask, args []*e
 	}
 	w.hold(t, bytesOf(fresh.values))
 	u := w.updateOf(fresh.columns)
-	for from, to := 0, 0; from < len(rows); from = to + 1 {
-		for to = from; to < len(rows) && differs[to]; to++ {
+	for from := 0; from < len(rows); {
+		to := from
+		for to < len(rows) && differs[to] {
+			to++
 		}
 		u.rows = append(u.rows, rows[from:to]...)
 		for i := range u.values {
 			u.values[i].AppendRange(&fresh.values[i], from, to)
 		}
+		from = to + 1
 	}
 	changed, next := new(expr.Mask), 0
 	for i := range live.All() {

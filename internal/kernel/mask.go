@@ -1,6 +1,9 @@
 package kernel
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 // InRange marks the values from low to high, both included. NaN is in no range.
 func InRange[T Lane | Number](values []T, low, high T, out []uint64) {
@@ -42,8 +45,8 @@ func InTable[L Lane](codes []L, table []uint8, flags uint8, out []uint64) {
 	for from := 0; from < len(codes); from += block {
 		var word uint64
 		part := codes[from:min(from+block, len(codes))]
-		for i := len(part) - 1; i >= 0; i-- {
-			word += word + bit(table[part[i]]&flags != 0)
+		for _, code := range slices.Backward(part) {
+			word += word + bit(table[code]&flags != 0)
 		}
 		out[from/block] = word
 	}
@@ -55,8 +58,8 @@ func Less[T Number | string](a, b []T, out []uint64) {
 		var word uint64
 		x := a[from:min(from+block, len(a))]
 		y := b[from:][:len(x)]
-		for i := len(x) - 1; i >= 0; i-- {
-			word += word + bit(x[i] < y[i])
+		for i, v := range slices.Backward(x) {
+			word += word + bit(v < y[i])
 		}
 		out[from/block] = word
 	}
@@ -68,8 +71,8 @@ func Equal[T Number | string](a, b []T, out []uint64) {
 		var word uint64
 		x := a[from:min(from+block, len(a))]
 		y := b[from:][:len(x)]
-		for i := len(x) - 1; i >= 0; i-- {
-			word += word + bit(x[i] == y[i])
+		for i, v := range slices.Backward(x) {
+			word += word + bit(v == y[i])
 		}
 		out[from/block] = word
 	}

@@ -68,8 +68,8 @@ func Analyze(t *lisp.Thread, proc lisp.Value, n int) (*Summary, []lisp.Value) {
 	for a.changed = true; a.changed; {
 		a.changed = false
 		a.Result = a.call(a.input(0), args).origins & (Args | Outside)
-		for i := 0; i < len(a.called); i++ {
-			p := a.called[i]
+		for done := 0; done != len(a.called); done++ { // the list grows meanwhile
+			p := a.called[done]
 			a.grow(&p.result, a.visit(p.closure, p.lambda.Body))
 		}
 		if a.visits > maxVisits {

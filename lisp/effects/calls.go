@@ -14,8 +14,8 @@ func join(flows []flow) (all flow) {
 }
 
 // call returns the result of calling whatever callee may be.
-func (a *analyzer) call(callee flow, args []flow) flow {
-	result := a.callUnread(callee.origins, join(args))
+func (a *analyzer) call(callee flow, args []flow) (result flow) {
+	a.callUnread(callee.origins, join(args))
 	for _, p := range callee.procs {
 		if p.builtin != nil {
 			result = result.with(a.callBuiltin(p.builtin, args))
@@ -33,7 +33,7 @@ func (a *analyzer) call(callee flow, args []flow) flow {
 }
 
 // callUnread accounts for calling a procedure of which only the origins are known.
-func (a *analyzer) callUnread(origins Origins, args flow) flow {
+func (a *analyzer) callUnread(origins Origins, args flow) {
 	a.Called |= origins & Args
 	if origins&(Outside|made) != 0 {
 		a.note(lisp.Unknown, "a procedure that is taken from data")
@@ -44,7 +44,6 @@ func (a *analyzer) callUnread(origins Origins, args flow) flow {
 	if origins&supplied != 0 {
 		a.grow(&a.exposed, args)
 	}
-	return flow{}
 }
 
 func (a *analyzer) noteWriter(name string) {

@@ -197,7 +197,7 @@ func (v *Vec) blend(live, where *Mask, a, b *Vec) *Vec {
 	switch {
 	case x.Type == y.Type && x.Type.UsesInts():
 		pick(v.NewInts(x.Type, n, min(x.Min, y.Min), max(x.Max, y.Max)), where, x.Ints(), y.Ints())
-	case x.Type == y.Type && x.Type == shard.String:
+	case x.Type == shard.String && y.Type == shard.String:
 		pick(v.NewStrings(n), where, x.Strings(), y.Strings())
 	case x.fitsFloats() && y.fitsFloats():
 		pick(v.NewFloats(n), where, x.Floats(), y.Floats())

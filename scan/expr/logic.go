@@ -25,7 +25,7 @@ func coalesce(r *register, live *Mask, args []*Vec) bool {
 // returns nil unless they can be compared without boxing.
 func (r *register) outcomes(order lisp.Order, a, b *Vec) *Mask {
 	switch {
-	case a.Type == b.Type && a.Type == shard.String:
+	case a.Type == shard.String && b.Type == shard.String:
 		return markOrder(order, a.Strings(), b.Strings(), &r.masks)
 	case a.Type == b.Type && a.Type != 0 && a.Type.UsesInts():
 		return markOrder(order, a.Ints(), b.Ints(), &r.masks)

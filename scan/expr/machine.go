@@ -216,7 +216,7 @@ func (m *Machine) interpret(n *Node, r *register, live *Mask, proc *Vec, args []
 // callDirectly is the short way into a pure builtin. If that fails it reports false, so
 // that a proper call can raise the error with its name and place.
 func (m *Machine) callDirectly(b *lisp.Builtin, live *Mask, args []*Vec, out []lisp.Value) bool {
-	if b == nil || b.Effects != 0 || !(len(args) == 1 && b.Fn1 != nil || len(args) == 2 && b.Fn2 != nil) {
+	if hasEntry := b != nil && (len(args) == 1 && b.Fn1 != nil || len(args) == 2 && b.Fn2 != nil); !hasEntry || b.Effects != 0 {
 		return false
 	}
 	t, first, last := m.thread, args[0].Values(), args[len(args)-1].Values()

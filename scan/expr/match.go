@@ -184,7 +184,7 @@ func stringsInRange(values []string, c *shard.Condition, out *Mask) {
 		return
 	}
 	for i, s := range values {
-		if s >= low && !(c.LowOpen && s == low) && (unbounded || s <= high && !(c.HighOpen && s == high)) {
+		if s >= low && (!c.LowOpen || s != low) && (unbounded || s <= high && (!c.HighOpen || s != high)) {
 			out.Set(i)
 		}
 	}

@@ -87,7 +87,8 @@ func (t *test) condition(th *lisp.Thread, typ shard.Type, constant lisp.Value) (
 
 // equalTo is the condition for equal?, under which values of different types differ.
 func equalTo(th *lisp.Thread, typ shard.Type, constant lisp.Value) (shard.Condition, bool) {
-	if own, _ := typeOf(constant); own != typ && !(constant.IsNumber() && (typ == shard.Int || typ == shard.Float)) {
+	numbers := constant.IsNumber() && (typ == shard.Int || typ == shard.Float)
+	if own, _ := typeOf(constant); own != typ && !numbers {
 		return never, true
 	}
 	return rangeOf(th, typ, lisp.Same, constant)
