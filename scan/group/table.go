@@ -27,6 +27,13 @@ func NewTable(typ shard.Type, rows int) *Table {
 	return &Table{Index: NewIndex(rows), typ: typ}
 }
 
+// Expect makes room at once for integers from low to high, if they lie close enough for an array.
+func (x *Table) Expect(low, high int64) {
+	if x.typ != 0 && uint64(high-low) < uint64(x.ints[x.typ].limit) {
+		x.ints[x.typ].cover(low, high)
+	}
+}
+
 // Len returns the number of distinct values, nil included.
 func (x *Table) Len() int { return x.count + len(x.values) }
 

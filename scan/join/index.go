@@ -44,6 +44,10 @@ func newIndex(t *lisp.Thread, rows *relation.Relation, keys []*relation.Column, 
 			numbers = next
 		}
 		table := newTable(rows.Run, column.Type, room)
+		if _, stored := column.Stored(); stored {
+			bounds := rows.Bounds(t, column)
+			table.Expect(bounds.Min.Int, bounds.Max.Int)
+		}
 		rows.Walk(t, column).InOrder(t, func(r *relation.Reader) { table.number(t, r.Read(column), numbers[r.First:]) })
 		if x.keys = append(x.keys, key{table.Table, newMembers(t, rows.Run, table.Table)}); i > 0 {
 			table = x.pair(t, next, table.Len(), room)
