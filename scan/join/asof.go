@@ -190,8 +190,8 @@ type seeker struct {
 
 // seekTicks is seekValues in stages. The loads of a stage do not wait for each other.
 func (s *seeker) seekTicks(times *expr.Vec, out []int64) {
-	wanted, ranges := s.ticksOf(times, out), append(s.ranges[:0], make([][2]int32, len(out))...)
-	s.ranges = ranges
+	s.ranges = append(s.ranges[:0], make([][2]int32, len(out))...)
+	wanted, ranges := s.ticksOf(times, out), s.ranges
 	for i, g := range out {
 		if g < 0 {
 			continue
