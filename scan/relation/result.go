@@ -85,14 +85,16 @@ func (res *Result) table(t *lisp.Thread, shardRows int, exact bool) *shard.Table
 	defs, columns := res.typed(t, exact)
 	w := r.Walk(t, columns...)
 	chunks := w.Chunks(shardRows)
-	shards := make([]*shard.Shard, len(chunks))
-	w.Tasks(t, len(chunks), func(in *Reader, task int) {
-		encoded := make([]*shard.Column, len(columns))
-		for i, c := range columns {
-			encoded[i] = in.encode(chunks[task], c, &defs[i])
-		}
-		shards[task] = shard.NewShard(encoded)
+	// One column after the other, since what a column is fetched from may then stay in the cache.
+	encoded := make([]*shard.Column, len(chunks)*len(columns))
+	w.Tasks(t, len(encoded), func(in *Reader, task int) {
+		i, chunk := task/len(chunks), task%len(chunks)
+		encoded[chunk*len(columns)+i] = in.encode(chunks[chunk], columns[i], &defs[i])
 	})
+	var shards []*shard.Shard
+	for together := range slices.Chunk(encoded, len(columns)) {
+		shards = append(shards, shard.NewShard(together))
+	}
 	table, err := shard.NewTable(defs, shards)
 	lisp.Check(err)
 	return table
