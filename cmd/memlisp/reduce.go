@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -127,7 +128,7 @@ func (r *reduction) finish(ctx context.Context, console *console) (err error) {
 	}
 	j, result := r.job, r.result
 	if j.defines(ctx, "finish") {
-		if result, err = j.Call(ctx, "finish", result); err != nil {
+		if result, err = j.callFinish(ctx, console, result); err != nil {
 			return err
 		}
 	}
@@ -141,4 +142,17 @@ func (r *reduction) finish(ctx context.Context, console *console) (err error) {
 	}
 	_, err = j.callStandard(ctx, "show", result, rows) // Print would stop at 20
 	return err
+}
+
+// callFinish calls the job's finish. If that gives no value, what it printed is the result.
+func (j *job) callFinish(ctx context.Context, console *console, result memlisp.Value) (memlisp.Value, error) {
+	var printed bytes.Buffer
+	j.output.Writer = &printed
+	result, err := j.Call(ctx, "finish", result)
+	j.output.Writer = errorStream{console}
+	if err == nil && result == memlisp.Unspecified {
+		j.output.Writer = console
+	}
+	_, writeErr := printed.WriteTo(&j.output)
+	return result, errors.Join(err, writeErr)
 }
