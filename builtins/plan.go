@@ -86,14 +86,14 @@ var planBuiltins = []lisp.Builtin{
 	{
 		// Without it, whatever builds a query would seem to have the effects of the planner's caches.
 		Name: "%call-as-pure", Params: "procedure argument ...", Effects: lisp.ReadsTables,
-		Doc: "Calls a procedure of the standard library that has no effect that a program could notice.",
+		Doc: "Calls one of the procedures that build queries, which have no effect that a program could notice.",
 		Fn:  callAsPure,
 	},
 }
 
 func callAsPure(t *lisp.Thread, args []lisp.Value) lisp.Value {
-	if !args[0].IsStandardProcedure() {
-		panic(lisp.Expected("a procedure of the standard library", args[0]))
+	if !args[0].IsStandardProcedure() || !slices.Contains([]string{"build-query", "as-source"}, args[0].Lambda().Name) {
+		panic(lisp.Expected("one of the procedures that build queries", args[0]))
 	}
 	return t.Call(args[0], args[1:]...)
 }

@@ -17,17 +17,19 @@ import (
 
 var planCacheBuiltins = []lisp.Builtin{
 	{
-		Name: "%by-shape", Params: "datum make", Effects: lisp.Calls1,
+		Name: "%by-shape", Params: "datum make", Effects: lisp.Calls1 | lisp.Shared,
 		Doc: "Returns what make gives for the shape of datum, paired with a vector of the values of the placeholders.",
 		Fn2: byShape,
 	},
 	{
 		Name: "%fill", Params: "shape values",
 		Doc: "Returns shape with an expression for its value in the place of each placeholder.",
-		Fn2: func(t *lisp.Thread, shape, values lisp.Value) lisp.Value { return fill(t, shape, values.AsVector()) },
+		Fn2: func(t *lisp.Thread, shape, values lisp.Value) lisp.Value {
+			return fill(t, shape, values.AsVector(), new(int), 0)
+		},
 	},
 	{
-		Name: "%ask", Params: "question constant argument ...", Effects: lisp.Calls0,
+		Name: "%ask", Params: "question constant argument ...", Effects: lisp.Calls0 | lisp.Shared,
 		Doc: "Calls question on the value of a constant expression. If that is a placeholder, what is made of the shape depends on the answer.",
 		Fn:  ask,
 	},
@@ -47,8 +49,9 @@ const (
 	maxShapes     = 512
 	maxShapeBytes = 16 << 10 // a larger one is not kept
 	maxVariants   = 8        // of one shape, with different answers
-	maxShapeDepth = 100_000
-	maxShared     = 64 // how many values are searched for an equal one
+	maxShapeDepth = 20_000
+	maxShapeSize  = 1_000_000 // names, constants and lists
+	maxShared     = 64        // how many values are searched for an equal one
 )
 
 // A planCache belongs to one interpreter, and is used by all of its threads.
@@ -107,7 +110,7 @@ func ask(t *lisp.Thread, args []lisp.Value) lisp.Value {
 	p, _ := args[1].Object().(*placeholder)
 	a := answer{question: args[0], args: slices.Clone(args[2:])}
 	a.value = a.ask(t, constantValue(args[1]))
-	if p != nil {
+	if p != nil && p.of.values != nil {
 		a.index = p.index
 		if !slices.ContainsFunc(p.of.answers, func(b answer) bool {
 			return a.index == b.index && a.question == b.question && slices.Equal(a.args, b.args)
@@ -174,6 +177,7 @@ func (c *planCache) keep(key string, variants []*variant) {
 // holds each value's kind and each table's columns, so those need not be asked for.
 type shaper struct {
 	t            *lisp.Thread
+	size         int
 	key          []byte
 	values       []lisp.Value
 	into         *variant // if it is set, walk returns the shape
@@ -181,9 +185,7 @@ type shaper struct {
 }
 
 func (s *shaper) walk(x lisp.Value, depth int) lisp.Value {
-	if depth > maxShapeDepth {
-		lisp.Fail("the query is nested too deeply")
-	}
+	checkSize(&s.size, depth)
 	s.key = append(s.key, byte(x.Kind()))
 	switch {
 	case x.IsPair() && !isQuotation(x):
@@ -193,7 +195,6 @@ func (s *shaper) walk(x lisp.Value, depth int) lisp.Value {
 				items = append(items, item)
 			}
 		}
-		s.t.Step(1)
 		s.t.AllocN(len(items), lisp.PairSize)
 		s.key = append(s.key, 0xFF)
 		return lisp.ListOnto(items, s.walk(x, depth))
@@ -239,16 +240,30 @@ func (s *shaper) take(v lisp.Value) lisp.Value {
 	return v
 }
 
-func fill(t *lisp.Thread, shape lisp.Value, values []lisp.Value) lisp.Value {
+// checkSize counts one more part of a query.
+func checkSize(size *int, depth int) {
+	if *size++; *size > maxShapeSize || depth > maxShapeDepth {
+		lisp.Fail("the query is too large, or nested too deeply")
+	}
+}
+
+func fill(t *lisp.Thread, shape lisp.Value, values []lisp.Value, size *int, depth int) lisp.Value {
+	checkSize(size, depth)
 	if p, ok := shape.Object().(*placeholder); ok {
-		return lisp.Quoted(t, values[p.index])
+		return lisp.Quoted(t, values[count(p.index).AsIndex(len(values))])
 	}
 	if !shape.IsPair() {
 		return shape
 	}
-	car, cdr := fill(t, shape.Car(), values), fill(t, shape.Cdr(), values)
-	if car == shape.Car() && cdr == shape.Cdr() {
+	var room [8]lisp.Value
+	items, rest, changed := room[:0], shape, false
+	for ; rest.IsPair(); rest = rest.Cdr() {
+		item := fill(t, rest.Car(), values, size, depth+1)
+		items, changed = append(items, item), changed || item != rest.Car()
+	}
+	if !changed {
 		return shape
 	}
-	return t.Cons(car, cdr)
+	t.AllocN(len(items), lisp.PairSize)
+	return lisp.ListOnto(items, rest)
 }

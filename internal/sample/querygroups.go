@@ -217,3 +217,24 @@ func (m *queryMaker) merge() {
 	}
 	m.reorder("_side, _o")
 }
+
+// linkedTotals aggregates our columns by one of theirs.
+func (m *queryMaker) linkedTotals() {
+	t, numbers := QueryTables[2], m.columnsOf("int", "float")
+	p := m.startPairing(t)
+	if !p.key(t.Columns[0], " = ") {
+		return
+	}
+	kind := m.Pick("", "select")
+	p.finish("link", kind, map[string]string{"": "LEFT"}[kind])
+	by := m.Columns[len(m.Columns)-len(p.theirs.Columns)+1]
+	totals := &tabulation{terms: terms{queryMaker: m, groups: []string{by.Name}}, breaks: []Text{both(by.Name)}, columns: []Column{by}}
+	for _, c := range m.some(numbers, 1, 2) {
+		totals.result("real", totals.fill(totals.choose(totalTemplates, "real"), func(string) Text { return both(c.Name) }))
+	}
+	totals.finish(false)
+}
+
+var totalTemplates = map[string][]Text{"real": {
+	{"(sum {x})", "coalesce(sum($1), 0)"}, {"(avg {x})", "avg($1)"}, {"(count {x})", "count($1)"}, {"(min {x})", "min($1)"},
+}}

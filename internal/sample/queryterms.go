@@ -129,10 +129,11 @@ func (g terms) fill(template Text, operand func(typ string) Text) Text {
 	var pairs []string
 	template.Scheme = hole.ReplaceAllStringFunc(template.Scheme, func(word string) string {
 		typ, constant := strings.CutSuffix(strings.Trim(word, "{}"), "!")
-		part := g.literal(typ)
-		if !constant {
-			part = operand(typ)
+		maker := operand
+		if constant {
+			maker = g.literal
 		}
+		part := maker(typ)
 		pairs = append(pairs, fmt.Sprint("$", len(pairs)/2+1), part.SQL)
 		return part.Scheme
 	})

@@ -23,7 +23,7 @@
 
     (define edge-rules
       (list
-       (rule (top-k here later) (('sort . keys) ('limit n offset))
+       (rule top-k (('sort . keys) ('limit n offset))
          `((top ,n ,offset ,@keys)))
 
        (rule top-k (('sort . keys) ('edgeby () 'first (? some? n)))
@@ -53,7 +53,8 @@
            (and (every column? by) (not (memq kind '(full asof))) (not (cut-before? here))
                 (cond ((pair? by)
                        (and (every (lambda (key) (not (eq? (type-of (car key) columns) 'any))) keys)
-                            (not (and (eq? kind 'include) (pair? later) (eq? (caar later) 'join)))
+                            ;; Groups by our own columns are found faster than more of them would be.
+                            (or (eq? (car op) 'join) (not (equal? ours by)) (lset<= eq? grouping by))
                             `((edgeby ,grouping ,side ,n) ,op ,edge)))
                       ((eq? (car op) 'link) #f)
                       ((or (eq? kind 'left) (prefiltered? op here)) `(,edge ,op ,edge))

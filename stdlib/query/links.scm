@@ -23,6 +23,8 @@
                                   (same? (filters (cadr earlier)) (filters (cadr op)))))
            (ops-before here)))
 
+    (define (filtered? source) (assq 'sel (source-ops source)))
+
     (define (filters source) (remove (lambda (op) (eq? (car op) 'colord)) (source-ops source)))
 
     ;; Gives e with each aggregate replaced by one that combines partial results, or #f.
@@ -48,12 +50,12 @@
 
        ;; A link that only filters tests each row against a bitmap of the other side's keys.
        (rule (filter-through-small-side here later) ((and op ('join other (and keys (_ . _)) 'inner)))
-         (and (any (lambda (op) (eq? (car op) 'sel)) (source-ops other)) (smaller? other here)
+         (and (filtered? other) (smaller? other here)
               (not (prefiltered? op here)) (not (cut-before? here))
               `((link ,other ,keys include) ,op)))
 
-       ;; One look-up for each key, and not for each row.
-       (rule (aggregate-before-link here later) ((and op ('link other keys (or 'plain 'select))) ('tabu breaks . results))
+       ;; One look-up for each key, and not for each row, unless the link would spare most rows the work.
+       (rule (aggregate-before-link here later) ((and op ('link other keys (and kind (or 'plain 'select)))) ('tabu breaks . results))
          (let* ((columns (place-columns here))
                 (taken (map car (columns-after op columns)))
                 (grouping (lset-union eq? (delete-duplicates (map car keys))
@@ -64,7 +66,7 @@
                (let ((name (%column-name (format "part ~a" (+ 1 (length partials))))))
                  (set! partials (append partials (list (list call name))))))
              (cadr (assoc call partials same?)))
-           (and (pair? keys) (smaller? other here) (not (cut-before? here))
+           (and (pair? keys) (smaller? other here) (not (cut-before? here)) (not (and (eq? kind 'select) (filtered? other)))
                 (every plain? (map cadr breaks)) (every reduced? (map cadr results))
                 (lset<= eq? grouping (map car keys))
                 (every (lambda (name) (exact-type? (type-of name columns))) grouping)

@@ -1,7 +1,7 @@
 ;; Rules that drop, shorten and move sorts. All of them rest on sorts being stable.
 (define-library (memlisp query sorting)
   (export dropping-rules moving-rules)
-  (import (memlisp query expressions) (memlisp query ops) (memlisp query swap)
+  (import (memlisp query expressions) (memlisp query types) (memlisp query ops) (memlisp query swap)
           (memlisp query places) (memlisp query rules) (memlisp query links))
   (begin
     (define (sorting keys) (if (null? keys) '() (list (cons 'sort keys))))
@@ -9,19 +9,6 @@
     (define (plain-keys? keys) (every plain? keys))
 
     (define (alike? a b) (same? (key-expression a) (key-expression b)))
-
-    ;; Has the query functions in e, which is reduced, see each group sorted by keys.
-    (define (sorted-within-groups e keys)
-      (cond ((order-blind? e) e)
-            ((and (window? e) (order-blind? (cons (car e) (map (lambda (_) nil) (cdr e)))) (not (any cut? (cdr e))))
-             (cons (car e) (map (lambda (x) (if (order-blind? x) x `(over () ,x (order ,@keys)))) (cdr e))))
-            ((window? e) e)
-            (else (map-parts (lambda (part) (sorted-within-groups part keys)) e))))
-
-    (define (sees-only-that-order? e keys)
-      (let ((marked (let strip ((e e))
-                      (if (and (headed? 'over e) (same? (over-clause 'order e) keys) (null? (cadr e))) nil (map-parts strip e)))))
-        (order-blind? marked)))
 
     (define dropping-rules
       (list
@@ -49,11 +36,14 @@
 
     (define moving-rules
       (list
-       ;; Many short sorts beat one long one, and move only the columns that they need.
-       (rule sort-within-groups (('sort . keys) ('tabu (and breaks (_ . _)) . results))
-         (and (plain-keys? keys) (plain-keys? (map cadr breaks)) (every reduced? (map cadr results))
-              (let ((op (map-expressions (lambda (e) (sorted-within-groups e keys)) `(tabu ,breaks ,@results))))
-                (and (every (lambda (e) (sees-only-that-order? e keys)) (op-expressions op)) (list op)))))
+       ;; The edge of a sorted group is among its rows with the extreme key, so only the edges are sorted.
+       (rule (sort-after-edgeby here later) ((and sort ('sort key)) (and edge ('edgeby by side n)))
+         (let ((e (key-expression key)))
+           (and (constant? n) (%ask eqv? n 1) (every plain? by)
+                (never-nil? e here) (exact-type? (type-of e (place-columns here)))
+                (or (pair? by) (eq? side 'last))
+                (let ((extreme (if (eq? (descending? key) (eq? side 'first)) 'max 'min)))
+                  `((sel (= ,e (over ,by (,extreme ,e)))) ,edge ,sort)))))
 
        (rule (sort-after-link here later) ((and sort ('sort . _)) (and op ('link _ _ (or 'select 'include 'exclude))))
          (and (can-precede? op sort (place-columns here)) (list op sort)))

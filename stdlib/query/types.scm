@@ -51,7 +51,7 @@
              (case (car e)
                ((over) (of (caddr e)))
                ((count n_ count-distinct rank %rank-down tile index) 'int)
-               ((avg stddev variance corr wavg avgs i_) (if (memq 'any (map of (cdr e))) 'any 'number))
+               ((avg stddev variance corr wavg avgs i_) (if (every (lambda (x) (or (numeric? (of x)) (eq? (of x) 'bool))) (cdr e)) 'number 'any))
                ((any all) 'bool)
                ((sum sums) (if (eq? (of (last e)) 'bool) 'int (arithmetic (cdr e) 'int)))
                ((min max first last drop prev next fills reverse %shift) (of (last e)))
