@@ -129,6 +129,8 @@ var opMakers = []func(*queryMaker){
 	func(m *queryMaker) { m.sort(); m.tabu() },
 	func(m *queryMaker) { m.sort(); m.edgeby() },
 	func(m *queryMaker) { m.sort(); m.tabuOfEdges() },
+	func(m *queryMaker) { m.link(); m.sort() },
+	func(m *queryMaker) { m.link(); m.sort() },
 	func(m *queryMaker) { m.link(); m.sel() },
 	func(m *queryMaker) { m.link(); m.tabu() },
 	func(m *queryMaker) { m.link(); m.edgeby() },

@@ -15,19 +15,24 @@
     (define (explain-query q)
       (print-query "as written" (query-base q) (query-ops q))
       (let* ((settled (settle (query-base q) (query-ops q)))
-             (stored (use-stored (car settled) (cdr settled) (lambda (line) (print "memo: " line))))
+             (stored (use-stored (car settled) (cdr settled) (lambda (text) (line "memo: " text))))
              (base (car stored)))
         (print-query "as run" base (optimize base (resolve-ops base (cdr stored) '()) print-rule))))
 
+    ;; Names come from files, and must not reach a terminal as its controls.
+    (define (line . parts)
+      (print (string-map (lambda (c) (if (or (char<? c #\space) (char<=? #\x7f c #\x9f)) #\xfffd c))
+                         (apply concat (map (lambda (part) (format "~a" part)) parts)))))
+
     (define (print-query title base ops)
-      (print title ": " base)
-      (for-each (lambda (op position) (print "  " position " " (text op))) ops (iota (length ops) 1)))
+      (line title ": " base)
+      (for-each (lambda (op position) (line "  " position " " (text op))) ops (iota (length ops) 1)))
 
     (define (print-rule name old new)
       (define (texts ops) (if (null? ops) "nothing" (string-join (map text ops) " ")))
-      (print "rule " name ":")
-      (print "    " (texts old))
-      (print " => " (texts new)))
+      (line "rule " name ":")
+      (line "    " (texts old))
+      (line " => " (texts new)))
 
     (define (text op) (format "~s" (shortened op)))
 

@@ -140,8 +140,17 @@
         (check-length resolved)
         resolved))
 
+    ;; As a condition, member tells whether it has found something.
+    (define (with-boolean-members e)
+      (cond ((not (pair? e)) e)
+            ((memq (car e) '(member memv memq)) `(and ,e #t))
+            ((eq? (car e) 'or) (map-parts with-boolean-members e))
+            ((eq? (car e) 'if) (cons* 'if (cadr e) (map with-boolean-members (cddr e))))
+            ((and (eq? (car e) 'and) (pair? (cdr e)) (pair? (last e))) `(,@(drop-right e 1) ,(with-boolean-members (last e))))
+            (else e)))
+
     (define (resolve-condition e columns resolve)
-      (let ((resolved (resolve e columns #f)))
+      (let ((resolved (with-boolean-members (resolve e columns #f))))
         (case (type-of resolved columns)
           ((bool null) resolved)
           ((any) (list '%condition resolved))

@@ -18,10 +18,11 @@
               (loop (cdr ops) (fold columns-after columns resolved) (append-reverse resolved done))))))
 
     (define (describe-columns columns)
-      (let ((names (map (lambda (column) (symbol->string (car column))) columns)) (most 60))
-        (cond ((null? names) "none")
-              ((> (length names) most) (format "~a and ~a more" (string-join (take names most) ", ") (- (length names) most)))
-              (else (string-join names ", ")))))
+      (define (names columns) (string-join (map (lambda (column) (symbol->string (car column))) columns) ", "))
+      (let ((most 60))
+        (cond ((null? columns) "none")
+              ((> (length columns) most) (format "~a and ~a more" (names (take columns most)) (- (length columns) most)))
+              (else (names columns)))))
 
     (define (fail message form position columns)
       (syntax-error-at form 'query

@@ -18,6 +18,10 @@
 (test '("k" "x" "label") (columns (query t (merge u))))
 (test '(("b" 2)) (let ((name 'x)) (rows (query t (sort (desc "k") ,name) (colord k ,name) (limit 1)))))
 
+(test '(1 3 nil) (column (query t (sel (or (member x '(1 3)) (and (nil? x) (member k '("b")))))) 'x))
+(test '(1 3) (column (query t (sel (member x '(1 3)))) 'x))
+(test #f (string-index (with-output-to-string (lambda () (explain (query (make-table '("a\x1b;[31m") '()))))) #\escape))
+
 ;; Ops after one whose columns depend on the data.
 (define wide (query t (crosstab () k (sum x))))
 (test '("a" "b") (columns wide))
