@@ -1,6 +1,7 @@
 package lisp
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 )
@@ -16,17 +17,54 @@ import (
 
 // A reification collects the unquoted parts of the expression being expanded.
 type reification struct {
+	outer  *reification // the one whose expression holds this one, if any
 	scope  *scope
 	params []*Var
 	parts  []Node
 }
 
 func (u *use) reify() Node {
-	outer, r := u.reifying, &reification{scope: u.scope}
+	r := &reification{outer: u.reifying, scope: u.scope}
 	u.reifying = r
-	body := u.expr(u.args[0], u.scope)
-	u.reifying = outer
-	return u.helper("reify", append([]Node{&Lambda{At: u.at, Params: r.params, Body: body}}, r.parts...)...)
+	lambda := &Lambda{At: u.at, Body: u.expr(u.args[0], u.scope)}
+	u.reifying = r.outer
+	var closure Node = lambda
+	if r.outer != nil { // Its names are not the outer expression's, which gets it as a value.
+		u.passBound(r, lambda.Body)
+		closure = u.ref(r.outer.add(lambda))
+	}
+	lambda.Params = r.params
+	return u.helper("reify", append([]Node{closure}, r.parts...)...)
+}
+
+func (r *reification) add(part Node) *Var {
+	param := &Var{Name: "part"}
+	r.params, r.parts = append(r.params, param), append(r.parts, part)
+	return param
+}
+
+// passBound makes a part of each variable in body that the outer expression binds.
+func (u *use) passBound(r *reification, body Node) {
+	Walk(body, func(n Node) bool {
+		if set, ok := n.(*SetLocal); ok && r.outer.binds(set.Var, r.scope) {
+			u.failAs("set!", "a query inside a query cannot assign "+set.Var.Name)
+		}
+		if ref, ok := n.(*LocalRef); ok && r.outer.binds(ref.Var, r.scope) && !slices.Contains(r.params, ref.Var) {
+			r.params, r.parts = append(r.params, ref.Var), append(r.parts, u.ref(ref.Var))
+		}
+		return true
+	})
+}
+
+// binds reports whether r's expression binds x, in s or a scope around it.
+func (r *reification) binds(x *Var, s *scope) bool {
+	for ; s != nil && s != r.scope; s = s.parent {
+		if slices.ContainsFunc(s.names, func(n scoped) bool { return n.local == x }) ||
+			slices.Contains(slices.Collect(maps.Values(s.index)), binding{local: x}) {
+			return true
+		}
+	}
+	return false
 }
 
 // unquote expands ,part in the scope around the expression.
@@ -35,11 +73,10 @@ func (u *use) unquote() Node {
 	if r == nil || len(u.args) != 1 {
 		return u.misplaced()
 	}
-	u.reifying = nil
-	param := &Var{Name: "part"}
-	r.params, r.parts = append(r.params, param), append(r.parts, u.expr(u.args[0], r.scope))
+	u.reifying = r.outer
+	part := u.expr(u.args[0], r.scope)
 	u.reifying = r
-	return u.ref(param)
+	return u.ref(r.add(part))
 }
 
 // A reifier turns the body of a closure into data.

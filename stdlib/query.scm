@@ -1,6 +1,7 @@
 (define-library (memlisp query)
   (export query select make-query query-ops %ops)
-  (import (memlisp query syntax) (prefix (memlisp query plan) plan:) (only (memlisp query plan) as-source))
+  (import (memlisp query syntax) (only (memlisp query ops) shortened)
+          (prefix (memlisp query plan) plan:) (only (memlisp query plan) as-source))
   (begin
     (define (query-code source codes forms)
       (list %call-as-pure plan:build-query source (ops-code codes) (list (syntax-close 'quote) forms)))
@@ -44,4 +45,4 @@
     (define-macro (%ops . ops) (ops-code (map op-code ops)))
 
     ;; Returns the ops of a query as a plain list, with its variables replaced by their values.
-    (define (query-ops q) (plan:query-ops q))))
+    (define (query-ops q) (map shortened (plan:query-ops q)))))

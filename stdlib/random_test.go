@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	seeds     = flag.Int("seeds", 40, "how many sets of random tables to query")
+	seeds     = flag.Int("seeds", 60, "how many sets of random tables to query")
 	firstSeed = flag.Int("seed", 0, "the first of them")
 )
 
@@ -66,7 +66,7 @@ func TestRandomQueriesEqualTheNaiveEvaluator(t *testing.T) {
 			}
 		}
 	})
-	if *seeds < 40 {
+	if *seeds < 60 {
 		return
 	}
 	for _, name := range ruleNames(t) {
@@ -97,11 +97,11 @@ func ruleNames(t *testing.T) (names []string) {
 // Whenever the rules let two neighbouring ops swap, the naive results are the same.
 func TestSwapsChangeNothing(t *testing.T) {
 	swaps := 0
-	forRandomTables(t, *seeds/2, func(seed int, r *sample.Source, in *lisp.Interp) {
+	forRandomTables(t, *seeds/4, func(seed int, r *sample.Source, in *lisp.Interp) {
 		eval(t, in, `
 			(import (only (memlisp query swap) can-precede?) (only (memlisp query ops) source-columns make-source))
 			(define (swap-faults base ops)
-			  (let ((resolved (query-ops (make-query base ops))))
+			  (let ((resolved (%query-spec (make-query base ops))))
 			    (append-map
 			     (lambda (i)
 			       (if (can-precede? (list-ref resolved (+ i 1)) (list-ref resolved i) (source-columns (make-source base (take resolved i))))

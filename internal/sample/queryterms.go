@@ -30,7 +30,7 @@ var rowTemplates = map[string][]Text{
 		{"(>= {float} {float!})", "($1 >= $2)"}, {"(< {int!} {float})", "($1 < $2)"}, {"(> {int} threshold)", "($1 > 2)"},
 		{"(= {string} {string!})", "($1 = $2)"}, {"(< {date} {date!})", "($1 < $2)"}, {`(>= {date} "2024-03-04")`, "($1 >= DATE '2024-03-04')"},
 		{"(pair? (member {int} (list 1 3)))", "coalesce($1 IN (1, 3), false)"}, {"(nil? {int})", "($1 IS NULL)"}, {"(not (nil? {string}))", "($1 IS NOT NULL)"}, {"(not {bool})", "($1 IS NOT TRUE)"},
-		{"(and {bool} {bool})", "(CASE WHEN $1 THEN $2 ELSE false END)"}, {"(or {bool} {bool})", "(CASE WHEN $1 THEN true ELSE $2 END)"},
+		{"(and {bool} {bool})", "(CASE WHEN $1 THEN $2 ELSE $1 END)"}, {"(or {bool} {bool})", "(CASE WHEN $1 THEN true ELSE $2 END)"},
 		{`(string-prefix? "a" {string})`, "starts_with($1, 'a')"}, {"(equal? {int} {int})", "($1 IS NOT DISTINCT FROM $2)"},
 	},
 }

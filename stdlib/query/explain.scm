@@ -34,15 +34,4 @@
       (line "    " (texts old))
       (line " => " (texts new)))
 
-    (define (text op) (format "~s" (shortened op)))
-
-    ;; An op as one would write it, without what goes without saying.
-    (define (shortened op)
-      (define (pairs list) (map (lambda (pair) (if (eq? (car pair) (cadr pair)) (car pair) pair)) list))
-      (define (source other) (make-source (source-base other) (map shortened (source-ops other))))
-      (case (car op)
-        ((link join) `(,(car op) ,(source (cadr op)) ,(pairs (caddr op)) ,@(delete 'plain (cdddr op))))
-        ((merge) (list 'merge (source (cadr op))))
-        ((tabu crosstab) (cons* (car op) (map (lambda (break) (if (pair? break) (car (pairs (list break))) break)) (cadr op)) (cddr op)))
-        ((limit) (if (eqv? (caddr op) 0) (take op 2) op))
-        (else op)))))
+    (define (text op) (format "~s" (shortened op)))))

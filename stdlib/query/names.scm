@@ -45,7 +45,7 @@
       (define (plain procedure)
         (let ((name (%standard-name procedure)))
           (cond ((and name (not (function-kind name count))) name)
-                ((or (not (constant? procedure)) (eq? (%constant-type procedure) 'procedure)) procedure)
+                ((or (and (pair? procedure) (not (constant? procedure)) (not (window? procedure))) (local? procedure) (eq? (%constant-type procedure) 'procedure)) procedure)
                 (else (reject "~a is not a procedure" (or (variable-name head) procedure))))))
       (cond ((not name) (plain (walk head columns #t)))
             ((function-kind name count) name)
@@ -99,7 +99,10 @@
 
     ;; A procedure that is no query function gets each cell as it is, a list.
     (define (resolve-each f cells columns)
-      (let ((f (if (function-kind (variable-name f) 1) `(lambda (%v0) (,(variable-name f) %v0)) (walk f columns #t))))
+      (let* ((call (if (variable-name f) (list f) f)) ; (avgs 2) lacks only its column
+             (f (if (and (pair? call) (not (constant? call)) (function-kind (variable-name (car call)) (length call)))
+                    `(lambda (%v0) ,(walk (append call '(%v0)) columns #f))
+                    (walk f columns #t))))
         (if (and (headed? 'lambda f) (sticky-expression? (caddr f)))
             (list 'each f cells)
             (list (resolve-head f 1 columns) cells))))
@@ -163,6 +166,7 @@
               (else resolved))))
 
     (define (resolve-sort-key e columns resolve)
-      (if (and (pair? e) (eq? (variable-name (car e)) 'desc) (= (length e) 2))
-          (list 'desc (resolve-key (cadr e) columns resolve))
-          (resolve-key e columns resolve)))))
+      (case (and (pair? e) (= (length e) 2) (variable-name (car e)))
+        ((desc) (list 'desc (resolve-key (cadr e) columns resolve)))
+        ((asc) (resolve-key (cadr e) columns resolve))
+        (else (resolve-key e columns resolve))))))

@@ -12,7 +12,7 @@
   (export make-source source-base source-ops source-columns extend-source
           operand? link-kind link-additions columns-after dynamic?
           op-expressions map-expressions op-effect sticky? keeps-rows? drops-rows?
-          reads reads-all? writes)
+          reads reads-all? writes shortened)
   (import (memlisp query expressions) (memlisp query types) (memlisp query effects))
   (begin
     (define (make-source base ops) (if (null? ops) base (cons* 'query base ops)))
@@ -91,6 +91,17 @@
         ((crosstab) (cons* 'crosstab (map named (cadr op)) (map f (cddr op))))
         ((edgeby) (cons* 'edgeby (map f (cadr op)) (cddr op)))
         ((top) (cons* 'top (cadr op) (caddr op) (map f (cdddr op))))
+        (else op)))
+
+    ;; An op as one would write it, without what goes without saying.
+    (define (shortened op)
+      (define (pairs list) (map (lambda (pair) (if (eq? (car pair) (cadr pair)) (car pair) pair)) list))
+      (define (source other) (make-source (source-base other) (map shortened (source-ops other))))
+      (case (car op)
+        ((link join) `(,(car op) ,(source (cadr op)) ,(pairs (caddr op)) ,@(delete 'plain (cdddr op))))
+        ((merge) (list 'merge (source (cadr op))))
+        ((tabu crosstab) (cons* (car op) (map (lambda (break) (if (pair? break) (car (pairs (list break))) break)) (cadr op)) (cddr op)))
+        ((limit) (if (eqv? (caddr op) 0) (take op 2) op))
         (else op)))
 
     (define (op-expressions op)

@@ -91,11 +91,14 @@
     (define (cut-before? place)
       (any (lambda (op) (memq (car op) '(edgeby limit top tabu))) (ops-before place)))
 
+    (define (mentions? name x)
+      (if (pair? x) (or (and (not (headed? 'quote (car x))) (mentions? name (car x))) (mentions? name (cdr x))) (eq? x name)))
+
     ;; Whether the later ops, or whoever consumes the query, read a column.
     (define (read-later? name later)
       (or (null? later)
           (reads-all? (car later))
-          (and (memq name (reads (car later) '())) #t)
+          (and (mentions? name (car later)) (memq name (reads (car later) '())) #t)
           (and (not (memq (caar later) '(colord tabu crosstab))) (read-later? name (cdr later)))))
 
     ;; Whether the later ops, or whoever consumes the query, could tell that the rows

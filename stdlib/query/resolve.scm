@@ -91,7 +91,7 @@
               ((crosstab)
                (let ((breaks (resolve-breaks (car operands) columns)))
                  (check-distinct (map car breaks))
-                 (list breaks (key (cadr operands)) (resolve-whole (caddr operands) columns))))
+                 (list breaks (key (unnamed (cadr operands))) (resolve-whole (caddr operands) columns))))
               ((colord) (let ((names (map column operands))) (check-distinct names) names))
               ((unpivot)
                (let ((names (map column operands)))
@@ -109,6 +109,14 @@
               ((at) (list (resolve-whole (car operands) columns)))
               ((edgeby) (list (map key (car operands)) (cadr operands) (check-constant exact-integer? (caddr operands) "a number of rows")))
               (else operands))))
+
+    ;; A cbreak needs no name, but may be written as a break is where that cannot be a call.
+    (define (unnamed e)
+      (if (and (pair? e) (column? (car e)) (not (constant? e)) (= (length e) 2)
+               (or (and (headed? (car e) (cadr e)) (memq (car e) '(year quarter month week weekday day hour)))
+                   (not (or (%standard-procedure (car e)) (pair? (function-usage (car e))) (memq (car e) '(col and or))))))
+          (cadr e)
+          e))
 
     (define (resolve-source source)
       (make-source (source-base source) (resolve-ops (source-base source) (source-ops source) '())))

@@ -55,6 +55,9 @@
     (define (two first second form)
       (and (list? form) (= (length form) 2) (build (first (car form)) (second (cadr form)))))
 
+    (define (positions form)
+      (expression (if (and (list? form) (every exact-integer? form)) (closed (datum form)) form)))
+
     (define (named form) (two name expression form))
 
     (define (break form) (or (name form) (named form)))
@@ -77,7 +80,7 @@
              (cons* (source-code (car operands)) (all key (cadr operands)) (link-options (cddr operands) kinds))))
       (case head
         ((sel sort) (map expression operands))
-        ((at) (and (= count 1) (map expression operands)))
+        ((at) (and (= count 1) (map positions operands)))
         ((willbe) (and (= count 2) (list (name (car operands)) (expression (cadr operands)))))
         ((amend) (and (<= 2 count 3) (cons (name (car operands)) (map expression (cdr operands)))))
         ((link) (link '(plain select include exclude asof)))

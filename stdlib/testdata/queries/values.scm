@@ -4,9 +4,9 @@
 ;; A query is a base and a plain list.
 (define least 1)
 (define q (query t (sel (> x least)) (tabu (k) (n (count)))))
-(test '((sel (> x 1)) (tabu ((k k)) (n (count)))) (query-ops q))
+(test '((sel (> x 1)) (tabu (k) (n (count)))) (query-ops q))
 (test #t (eq? t (query-base (query q (limit 1)))))
-(test '(limit 1 0) (last (query-ops (query q (limit 1)))))
+(test '(limit 1) (last (query-ops (query q (limit 1)))))
 (test (rows q) (rows (make-query t '((sel (> x least)) (tabu (k) (n (count)))))))
 (test '((willbe s (over (k) (sum (if (> x 1) x nil))))) (query-ops (query t (willbe s (g_sum (k) (> x 1) x)))))
 (define everything
@@ -67,3 +67,12 @@
 (define (total-for key) (caar (rows (query t (sel (= k key)) (tabu () (s (sum x)))))))
 (test 31 (scan nil t '() (lambda () #t) '(k) total-for + 0))
 (test '(9 2 9 2 9) (column (query t (willbe s (total-for k))) 's))
+(test '(3 5) (column (query t (sel (> x (caar (rows (select ((m (avg x))) (from t))))))) 'x))
+(test '(3 2 3 2 3) (column (query t (willbe n (row-count (query t (sel (= k ,k)))))) 'n))
+(test '(3 2 1 0 0) (column (query t (willbe n (let ((ours x)) (row-count (query t (sel (> x ours))))))) 'n))
+
+;; Other spellings that come naturally.
+(test '((6) (10)) (rows (select ((p (* x 2))) (from t) (having (> p 4)))))
+(test '("k" "#f" "#t") (columns (query t (sel (> x 0)) (crosstab (k) (big (> x 1)) (count)))))
+(test '((1.0 2.0 4.0) (2.0 2.0)) (column (query t (tabu (k) (l x)) (willbe a (each (avgs 2) l))) 'a))
+(test '(1 3) (column (query t (at (2 0)) (sort (asc x))) 'x))
