@@ -13,19 +13,22 @@ import (
 	"github.com/memlisp/memlisp/shard"
 )
 
-// openTest serves a column that is its input, but raises an error for anything but booleans and nil.
-func openTest(*Reader) Kernel {
-	return func(r *Reader, _ *expr.Vec) *expr.Vec {
-		v := r.Read(r.reading.inputs[0])
-		if v.Type != shard.Bool && v.Type != 0 {
-			for i := range r.Live.All() {
-				if x := v.At(i); !x.IsBool() && !x.IsNil() {
-					panic(lisp.Expected("a boolean or nil as a condition", x))
-				}
+// Condition is Read for a column that must give booleans or nil.
+func (r *Reader) Condition(c *Column) *expr.Vec {
+	v := r.Read(c)
+	if v.Type != shard.Bool && v.Type != 0 {
+		for i := range r.Live.All() {
+			if x := v.At(i); !x.IsBool() && !x.IsNil() {
+				panic(lisp.Expected("a boolean or nil as a condition", x))
 			}
 		}
-		return v
 	}
+	return v
+}
+
+// openTest serves a column that is its input as a condition.
+func openTest(*Reader) Kernel {
+	return func(r *Reader, _ *expr.Vec) *expr.Vec { return r.Condition(r.reading.inputs[0]) }
 }
 
 // sift returns those of some candidates that pass. A lazy condition starts a new pass,

@@ -107,7 +107,11 @@ var (
 	variance    = ofMoments(func(n, xx, _, _ float64) (float64, bool) { return xx / (n - 1), true })
 	deviation   = ofMoments(func(n, xx, _, _ float64) (float64, bool) { return math.Sqrt(xx / (n - 1)), true })
 	correlation = ofMoments(func(_, xx, yy, xy float64) (float64, bool) {
-		return max(-1, min(xy/(math.Sqrt(xx)*math.Sqrt(yy)), 1)), xx != 0 && yy != 0
+		scale := math.Sqrt(xx * yy) // one root rounds less than two, but the product may leave the range of floats
+		if scale < 1e-150 || math.IsInf(scale, 0) {
+			scale = math.Sqrt(xx) * math.Sqrt(yy)
+		}
+		return max(-1, min(xy/scale, 1)), xx != 0 && yy != 0
 	})
 )
 

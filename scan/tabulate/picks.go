@@ -16,7 +16,7 @@ type witnesses struct {
 
 func (w *witnesses) add(r *relation.Reader, groups []uint32) {
 	var hits expr.Mask
-	if v := r.Read(w.x); w.wanted {
+	if v := r.Condition(w.x); w.wanted {
 		hits.And(r.Live, v.Truth())
 	} else {
 		hits.Without(present(r, v, &hits), v.Truth())

@@ -41,3 +41,5 @@
 (test '(1.0) (column (query (make-table '(x) '((1000000001.0) (1000000002.0) (1000000003.0))) (tabu () (v (variance x)))) 'v))
 (test '((-0.0 2) (+nan.0 2) (nil 1))
       (rows (query (make-table '(x) '((+nan.0) (-0.0) (nil) (0.0) (+nan.0))) (tabu (x) (n (count))))))
+(test '(1.0) (column (query (make-table '(x) '((1000000001) (1000000002) (1000000003))) (tabu () (r (corr x x)))) 'r))
+(test-error "a boolean or nil" (by-k (any x)))
