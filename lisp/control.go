@@ -135,7 +135,7 @@ func scriptError(t *Thread, args []Value) *Error {
 	if len(args) > 1 && args[0].IsSymbol() && args[1].IsString() {
 		e.Proc, args = args[0].SymbolName(), args[1:]
 	}
-	e.Message, e.Irritants = Text(t, args[0], Display), slices.Clone(args[1:])
+	e.Message, e.Irritants, e.scripted = Text(t, args[0], Display), slices.Clone(args[1:]), true
 	return e
 }
 

@@ -40,6 +40,8 @@ type Error struct {
 	forked      bool          // Stack ends where a fork began
 	anonymous   bool          // the running builtin is not to blame
 	aboutSyntax bool          // Pos is that of a form that a macro was given
+	scripted    bool          // the program chose Message, and its handlers may compare it
+	context     string        // what is printed before a scripted Message
 }
 
 // An ErrorClass tells apart the errors that R7RS has predicates for.
@@ -103,11 +105,21 @@ func (e *Error) Error() string {
 
 func (e *Error) text() string {
 	var b strings.Builder
-	b.WriteString(e.Message)
+	b.WriteString(e.context + e.Message)
 	for _, v := range e.Irritants {
 		b.WriteString(" " + v.String())
 	}
 	return b.String()
+}
+
+// AddContext puts a description of the work that failed before the message.
+// A message that the program gave to error stays as it is for error-object-message.
+func (e *Error) AddContext(where string) {
+	if e.scripted {
+		e.context = where + ": " + e.context
+	} else {
+		e.Message = where + ": " + e.Message
+	}
 }
 
 // Backtrace returns the line of Error, then a line for each frame of the stack.
@@ -141,5 +153,5 @@ func (e *Error) Holds(visit func(Value)) int64 {
 }
 
 func (e *Error) size() int {
-	return int(unsafe.Sizeof(*e)) + len(e.Message) + len(e.Irritants)*ValueSize + len(e.Stack)*int(unsafe.Sizeof(Frame{}))
+	return int(unsafe.Sizeof(*e)) + len(e.context) + len(e.Message) + len(e.Irritants)*ValueSize + len(e.Stack)*int(unsafe.Sizeof(Frame{}))
 }

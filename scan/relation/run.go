@@ -115,7 +115,8 @@ func (run *Run) raise(err error, note string) {
 			run.noted = map[*lisp.Error]bool{}
 		}
 		if !run.noted[e] {
-			run.noted[e], e.Message = true, note+": "+e.Message
+			run.noted[e] = true
+			e.AddContext(note)
 		}
 	}
 	lisp.Check(err)

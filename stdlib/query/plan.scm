@@ -18,6 +18,7 @@
     (define (as-source x)
       (cond ((query? x) (make-source (query-base x) (%query-spec x)))
             ((table? x) x)
+            ((null? x) (make-source (materialize x) '((colord)))) ; a table must have a column
             ((list? x) (materialize x))
             (else (error 'query "expected a table, a query or a list of rows, got" x))))
 

@@ -47,6 +47,11 @@
 (test-error "op 3 (link), where the columns are k, qty, y, z"
             (rows (query t (willbe y 1) (willbe z (values k)) (link u ((z id)) (suffix "_u")))))
 
+;; A handler gets the program's own message as it was given.
+(define (failing) (rows (query t (willbe y (error "mine" qty)))))
+(test "mine" (guard (e (#t (error-object-message e))) (failing)))
+(test-error "op 1 (willbe), where the columns are k, qty: mine" (failing))
+
 ;; A condition never raises ahead of its guard.
 (test '(("a" 1)) (rows (query t (sel (> qty 0)) (sel (> (/ 1 qty) 0)))))
 (test '(("a" 1)) (rows (query t (link u ((qty id)) include) (sel (> (/ 1 qty) 0)))))

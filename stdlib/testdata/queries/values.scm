@@ -76,3 +76,8 @@
 (test '("k" "#f" "#t") (columns (query t (sel (> x 0)) (crosstab (k) (big (> x 1)) (count)))))
 (test '((1.0 2.0 4.0) (2.0 2.0)) (column (query t (tabu (k) (l x)) (willbe a (each (avgs 2) l))) 'a))
 (test '(1 3) (column (query t (at (2 0)) (sort (asc x))) 'x))
+
+;; The empty list brings no column of its own.
+(test (columns t) (columns (query '() (merge t))))
+(test (rows t) (rows (query t (merge '()))))
+(test '((0)) (rows (query '() (tabu () (n (count))))))
