@@ -138,9 +138,10 @@ func (s *Session) recompute(t *lisp.Thread, e *memo.Entry) (result *memo.Result)
 		result = s.computed(t, e.Form, t.Call2(standard(t, "%resolved-query"), query.Car(), query.Cdr()))
 		return lisp.Unspecified
 	})
+	// What a rule of this interpreter has touched is not for others.
 	if e.Form.Private != "" {
 		s.memo.shelf.Keep(e, result, s.privateBudget(t))
-	} else {
+	} else if t.Call2(standard(t, "%rules-used"), query.Car(), query.Cdr()).IsNil() {
 		s.entries().Keep(e, result)
 	}
 	return result

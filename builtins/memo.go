@@ -1,15 +1,184 @@
 package builtins
 
 import (
+	"errors"
+	"slices"
+	"strconv"
+
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/memo"
+	"github.com/memlisp/memlisp/shard"
 )
 
 var memoEnabled = &lisp.Parameter{Default: func(*lisp.Thread) lisp.Value { return lisp.True }}
+
+const changesEntries = lisp.Shared | lisp.ReadsTables | lisp.WritesTables
+
+var memoBuiltins = []lisp.Builtin{
+	memoEnabled.Builtin("memo-enabled", "Is a parameter. While it is false, queries, memo-scan and memoized procedures use no stored result."),
+	{
+		Name: "memo-table", Effects: lisp.Shared | lisp.ReadsTables | lisp.Fresh,
+		Doc: "Returns a table that lists the stored results: base, ops, path, dependencies, rows, bytes, hits and stale.",
+		Fn:  listEntries,
+	},
+	{
+		Name: "memo-clear!", Effects: changesEntries,
+		Doc: "Removes every stored result that is not a view, and what memo-scan remembers.",
+		Fn:  clearEntries,
+	},
+	{
+		Name: "%memo-store", Params: "query keys rules", Effects: changesEntries,
+		Doc: "Runs and stores (base op ...), or the query of an entry. Keys is (needs gives).",
+		Fn3: storeEntry,
+	},
+	{
+		Name: "%memo-remove", Params: "entry", Effects: changesEntries,
+		Doc: "Removes an entry.",
+		Fn1: func(t *lisp.Thread, entry lisp.Value) lisp.Value {
+			SessionOf(t).removeEntries(t, asEntry(entry))
+			return lisp.Unspecified
+		},
+	},
+}
 
 // memoState is what a session keeps about stored results.
 type memoState struct {
 	own        memo.Store // serves a session that was given none
 	shelf      memo.Shelf
 	recordings recordings
+	rewrites   memo.Cache[*rewrite]
+	scans      memo.Cache[*memo.Partials] // those that are private
+}
+
+// sees reports whether the session may know of an entry, and of a result of it unless that is nil.
+func (s *Session) sees(e *memo.Entry, r *memo.Result) bool {
+	if s.Schemas == nil {
+		return true
+	}
+	return (!e.IsView() || s.Allows(e.View.Schema)) && (r == nil || s.mayRead(r.Reads)) &&
+		!slices.ContainsFunc(e.Form.Tables, func(name shard.Name) bool { return !s.Allows(name.Schema) })
+}
+
+func (s *Session) mayRead(reads []memo.Dependency) bool {
+	return !slices.ContainsFunc(reads, func(d memo.Dependency) bool { return d != memo.Untracked && !s.Allows(d.Name.Schema) })
+}
+
+func (s *Session) visibleEntries(t *lisp.Thread) []*memo.Entry {
+	all := slices.Concat(s.catalog(t).Entries(), s.memo.shelf.Catalog().Entries())
+	return slices.DeleteFunc(all, func(e *memo.Entry) bool { return !s.sees(e, e.Latest()) })
+}
+
+func entryPath(e *memo.Entry) string {
+	switch {
+	case e.IsView():
+		return e.View.String()
+	case e.Form.Private != "":
+		return "private/" + strconv.FormatUint(e.ID, 10)
+	}
+	return "memo/" + strconv.FormatUint(e.ID, 10)
+}
+
+func listEntries(t *lisp.Thread, _ []lisp.Value) lisp.Value {
+	s := SessionOf(t)
+	list := newDraft("base", "ops", "path", "dependencies", "rows", "bytes", "hits", "stale")
+	s.Read(t, func() {
+		for _, e := range s.visibleEntries(t) {
+			var base, rows, bytes lisp.Value
+			var reads []lisp.Value
+			if e.Base != (shard.Name{}) {
+				base = lisp.String(e.Base.String())
+			}
+			if r := e.Latest(); r != nil {
+				rows, bytes = count(r.Table.Len()), count(r.Bytes)
+				for _, d := range r.Reads {
+					if d != memo.Untracked {
+						reads = append(reads, lisp.List(lisp.String(d.Name.String()), lisp.Int(int64(d.Version))))
+					}
+				}
+			}
+			list.add(base, lisp.String(e.Label), lisp.String(entryPath(e)), lisp.List(reads...), rows, bytes,
+				count(e.Hits()), lisp.Bool(s.catalog(t).Fresh(s.Snapshot(t), e) == nil))
+		}
+	})
+	return TableValue(t, list.table(t))
+}
+
+func clearEntries(t *lisp.Thread, _ []lisp.Value) lisp.Value {
+	s := SessionOf(t)
+	s.removeEntries(t, s.visibleEntries(t)...)
+	s.memo.scans.Clear()
+	if s.memo.rewrites.Clear(); s.Schemas == nil && !s.ReadOnly {
+		s.entries().Scans.Clear()
+	}
+	return lisp.Unspecified
+}
+
+// removeEntries leaves out views.
+func (s *Session) removeEntries(t *lisp.Thread, entries ...*memo.Entry) {
+	var shared, private []*memo.Entry
+	for _, e := range entries {
+		if e.Form.Private != "" {
+			private = append(private, e)
+		} else if !e.IsView() {
+			shared = append(shared, e)
+		}
+	}
+	if shared != nil {
+		s.Write(t, func(tx *shard.Txn) { lisp.Check(s.entries().Remove(tx, shared...)) })
+	}
+	s.memo.shelf.Remove(private...)
+}
+
+// define returns the definition of an entry for (base op ...), whose keys are (needs gives).
+func (s *Session) define(t *lisp.Thread, query, keys lisp.Value) memo.Definition {
+	const longestLabel = 1000
+	d := memo.Definition{Form: s.closeQuery(t, query)}
+	d.Base, _ = lisp.AsObject[*tableValue](query.Car(), "a table").StoredName()
+	label := []rune(lisp.Text(t, query.Cdr(), lisp.Write))
+	if d.Label = string(label); len(label) > longestLabel {
+		d.Label = string(label[:longestLabel]) + "…"
+	}
+	for key := range keys.AsPair().Car.Items() {
+		d.Needs = append(d.Needs, asNeed(key))
+	}
+	d.Gives = asKeys(keys.Cdr().AsPair().Car)
+	return d
+}
+
+func storeEntry(t *lisp.Thread, query, keys, rules lisp.Value) lisp.Value {
+	s := SessionOf(t)
+	var d memo.Definition
+	if query.IsPair() {
+		if d = s.define(t, query, keys); rules.Truthy() {
+			d.Rules, d.Form.Private = rules, "an added rule"
+		}
+	} else {
+		d = asEntry(query).Definition
+		query = s.openForm(t, d.Form)
+	}
+	if d.Form.Private == "" {
+		s.CheckWritable()
+	}
+	result := s.computed(t, d.Form, t.Call2(standard(t, "%resolved-query"), query.Car(), query.Cdr()))
+	var err error
+	budget := s.entries().Limit()
+	if d.Form.Private != "" {
+		budget = s.privateBudget(t)
+		err = s.memo.shelf.Put(d, result, budget)
+	} else {
+		s.Write(t, func(tx *shard.Txn) {
+			if e := s.catalog(t).Find(d.Form.Text); e != nil {
+				err = s.entries().Put(tx, e, result)
+			} else {
+				_, err = s.entries().Add(tx, d, result)
+			}
+			if !errors.Is(err, memo.ErrOverBudget) {
+				lisp.Check(err)
+			}
+		})
+	}
+	if err != nil {
+		lisp.Fail("%w: %d bytes, and the budget is %d", err, result.Bytes, budget)
+	}
+	return lisp.Unspecified
 }

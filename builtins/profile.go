@@ -36,8 +36,8 @@ type profile struct {
 }
 
 type profileEntry struct {
-	runs, read, pruned, rows, hits int
-	time                           time.Duration
+	runs, read, pruned, remembered, rows, hits int
+	time                                       time.Duration
 
 	// Of the last run.
 	table, index, reduce string
@@ -53,7 +53,7 @@ func (p *profile) add(t *lisp.Thread, r *scan.Report) {
 		e = new(profileEntry)
 		p.entries[t.Pos()], p.order = e, append(p.order, t.Pos())
 	}
-	e.runs, e.time = e.runs+1, e.time+r.Time
+	e.runs, e.remembered, e.time = e.runs+1, e.remembered+r.Remembered, e.time+r.Time
 	e.read, e.pruned, e.rows, e.hits = e.read+r.Read, e.pruned+r.Pruned, e.rows+r.Rows, e.hits+r.Hits
 	e.table, e.index, e.reduce, e.filter, e.mapper, e.retried = "a temporary table", r.Index, r.Reduce, r.Filter, r.Map, r.Retried
 	if !r.Table.Temporary() {
@@ -78,6 +78,9 @@ func (p *profile) report(notice func(string)) {
 			index = "none"
 		}
 		notice(fmt.Sprintf("  shards: %d read, %d pruned; index: %s; rows: %d tested, %d passed", e.read, e.pruned, index, e.rows, e.hits))
+		if e.remembered > 0 {
+			notice(fmt.Sprintf("  remembered: %d shards", e.remembered))
+		}
 		notice("  filter: " + describeStage(e.filter))
 		notice("  map:    " + describeStage(e.mapper))
 		if e.reduce != "" {

@@ -20,11 +20,18 @@ type tableValue struct {
 	name      shard.Name
 	temporary *shard.Table
 	bytes     int
+
+	// A table that memo-get gives stands for the present result of an entry.
+	entry  *memo.Entry
+	interp *lisp.Interp
 }
 
 func (*tableValue) TypeName() string { return "table" }
 
 func (v *tableValue) String() string {
+	if v.entry != nil {
+		return "#<table " + entryPath(v.entry) + ">"
+	}
 	if v.temporary != nil {
 		return "#<table (" + strings.Join(columnNames(v.temporary), " ") + ")>"
 	}
@@ -63,6 +70,10 @@ func TableAt(t *lisp.Thread, v lisp.Value) (table *shard.Table) {
 	if value.temporary != nil {
 		return value.temporary
 	}
+	if value.entry != nil {
+		lisp.Check(value.interp.Do(ctx, func(t *lisp.Thread) { table = SessionOf(t).Source(t, v) }))
+		return table
+	}
 	if value.db.Closed() {
 		lisp.Check(shard.ErrClosed)
 	}
@@ -79,7 +90,7 @@ func TableAt(t *lisp.Thread, v lisp.Value) (table *shard.Table) {
 func (s *Session) Name(schema, table lisp.Value) shard.Name {
 	name := shard.Name{Schema: DefaultSchema}
 	if v, ok := table.Object().(*tableValue); ok {
-		if v.temporary != nil {
+		if v.temporary != nil || v.entry != nil {
 			lisp.Check(shard.ErrTemporary)
 		}
 		name = v.name
@@ -95,6 +106,7 @@ func (s *Session) Name(schema, table lisp.Value) shard.Name {
 
 func (s *Session) checkSchema(schema string) {
 	if !s.Allows(schema) {
+		s.noteReads(memo.Untracked)
 		lisp.Fail("schema %q is not open to this interpreter", schema)
 	}
 }
@@ -118,6 +130,8 @@ func (s *Session) Table(t *lisp.Thread, schema, table lisp.Value, wanted ...stri
 	switch v, ok := table.Object().(*tableValue); {
 	case ok && v.temporary != nil:
 		return v.temporary
+	case ok && v.entry != nil:
+		return s.rowsOf(t, v.entry)
 	case IsQuery(table):
 		return s.queryTable(t, table, wanted)
 	case table.IsPair() || table.IsEmpty():

@@ -86,19 +86,22 @@ func scanOrderCall(args []lisp.Value) scan.Call {
 
 func (s *Session) scan(t *lisp.Thread, schema, table lisp.Value, call *scan.Call) (result lisp.Value) {
 	prepared := s.Scans.Prepare(t, call)
-	run := func() {
-		var wanted []string
-		if table.IsPair() || table.IsEmpty() || IsQuery(table) {
-			wanted = append([]string{}, prepared.ColumnNames()...) // not nil, which would mean all
-		}
-		result = prepared.Run(t, (*scanHost)(s), s.Table(t, schema, table, wanted...))
-	}
+	run := func() { result = prepared.Run(t, (*scanHost)(s), s.scanned(t, schema, table, prepared)) }
 	if prepared.MayWrite() {
 		s.MayWrite(t, run)
 	} else {
 		s.Read(t, run)
 	}
 	return result
+}
+
+// scanned returns the table that a scan is to read.
+func (s *Session) scanned(t *lisp.Thread, schema, table lisp.Value, prepared *scan.Scan) *shard.Table {
+	var wanted []string
+	if table.IsPair() || table.IsEmpty() || IsQuery(table) {
+		wanted = append([]string{}, prepared.ColumnNames()...) // not nil, which would mean all
+	}
+	return s.Table(t, schema, table, wanted...)
 }
 
 // A scanHost is a Session as a scan.Host.

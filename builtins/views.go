@@ -71,6 +71,7 @@ func (s *Session) readView(t *lisp.Thread, name shard.Name) (table *shard.Table,
 
 // names returns those of the tables and views that scripts can see, sorted.
 func (s *Session) names(t *lisp.Thread) []shard.Name {
+	s.noteReads(memo.Untracked)
 	var names []shard.Name
 	for _, table := range s.Snapshot(t).Tables() {
 		names = append(names, table.Name())

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/memo/closed"
 	"github.com/memlisp/memlisp/shard"
 )
@@ -19,12 +20,12 @@ type Definition struct {
 	View shard.Name
 	// Needs lists what a query must offer to be worth comparing with it.
 	Needs []Need
-}
-
-// A Need is met by an offer of the same key, with at least that rank.
-type Need struct {
-	Key  uint64
-	Rank float64
+	// Gives lists the keys that a query may wish for.
+	Gives []uint64
+	// Label is its ops, for people to read.
+	Label string
+	// Rules stands for the added rules that a private entry was computed under, or is nil.
+	Rules lisp.Value `json:"-"`
 }
 
 // An Entry is a stored query. Goroutines may share it.
@@ -83,6 +84,9 @@ type Dependency struct {
 	// Clock is that of a view's result.
 	Clock int64
 }
+
+// Untracked stands for a read that no version covers, such as that of the list of tables. It never holds.
+var Untracked = Dependency{}
 
 // With returns reads with the added dependencies that it lacks.
 func With(reads []Dependency, added ...Dependency) []Dependency {

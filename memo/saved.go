@@ -137,8 +137,6 @@ func changeRow(tx *shard.Txn, id uint64, f func(table *shard.Table, s *shard.Sha
 	})
 }
 
-func deleteRow(tx *shard.Txn, id uint64) error { return changeRow(tx, id, tx.Delete) }
-
 func saveResult(tx *shard.Txn, id uint64, r *Result) error {
 	stamp, err := json.Marshal(&r.Stamp)
 	if err != nil {

@@ -18,10 +18,11 @@ func (s *Shelf) Catalog() *Catalog { return cmp.Or(s.catalog, noEntries) }
 // Put adds an entry or gives it a new result, and evicts others to stay within the budget.
 func (s *Shelf) Put(d Definition, r *Result, budget int) error {
 	entries, e := s.Catalog().entries, s.Catalog().Find(d.Form.Text)
-	if e == nil {
+	if e == nil || e.Rules != d.Rules {
 		s.added++
+		entries = slices.DeleteFunc(slices.Clone(entries), func(other *Entry) bool { return other == e })
 		e = &Entry{ID: s.added, Definition: d}
-		entries = append(slices.Clip(entries), e)
+		entries = append(entries, e)
 	}
 	if e.weight(r) > budget {
 		return ErrOverBudget

@@ -23,6 +23,8 @@ var ErrOverBudget = errors.New("the result is larger than the budget for stored 
 type Store struct {
 	// Budget bounds the bytes of the entries that are not views. Zero is DefaultBudget.
 	Budget int
+	// Scans holds the partial results of scans. They are not saved.
+	Scans Cache[*Partials]
 
 	// recent holds the last two catalogs, so that a transaction and the readers beside it each keep theirs.
 	recent [2]atomic.Pointer[Catalog]
@@ -86,11 +88,14 @@ func (s *Store) remember(e *Entry) {
 
 // Add makes an entry, with a result unless that is nil, and evicts others to make room for it.
 func (s *Store) Add(tx *shard.Txn, d Definition, r *Result) (*Entry, error) {
-	id, err := insertRow(tx, &d)
-	if err != nil {
+	e := &Entry{Definition: d}
+	if e.weight(r) > s.Limit() {
+		return nil, ErrOverBudget
+	}
+	var err error
+	if e.ID, err = insertRow(tx, &d); err != nil {
 		return nil, err
 	}
-	e := &Entry{ID: id, Definition: d}
 	s.mu.Lock()
 	s.remember(e)
 	s.mu.Unlock()
@@ -112,10 +117,8 @@ func (s *Store) Put(tx *shard.Txn, e *Entry, r *Result) error {
 	if err != nil {
 		return err
 	}
-	for _, victim := range victims(c.entries, e, s.Limit()-e.weight(r)) {
-		if err := s.Remove(tx, victim); err != nil {
-			return err
-		}
+	if err := s.Remove(tx, victims(c.entries, e, s.Limit()-e.weight(r))...); err != nil {
+		return err
 	}
 	if err := saveResult(tx, e.ID, r); err != nil {
 		return err
@@ -126,8 +129,15 @@ func (s *Store) Put(tx *shard.Txn, e *Entry, r *Result) error {
 	return nil
 }
 
-// Remove drops an entry and its result.
-func (s *Store) Remove(tx *shard.Txn, e *Entry) error { return deleteRow(tx, e.ID) }
+// Remove drops entries and their results.
+func (s *Store) Remove(tx *shard.Txn, entries ...*Entry) error {
+	for _, e := range entries {
+		if err := changeRow(tx, e.ID, tx.Delete); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // Keep makes r the latest result of e, in memory only. If r has outgrown the budget, the
 // least useful entries lose their results. It reports false if r alone is too large.

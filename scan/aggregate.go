@@ -20,8 +20,11 @@ type tally struct {
 
 // run folds all of the scan's selections into f.
 func (a *aggregation) run(t *lisp.Thread, s *Scan, f *fold, writes []writes) {
-	groups := a.guessGroups(s)
-	starts := stretches(s, groups, f.twoStages())
+	a.tally(t, s, stretches(s, a.guessGroups(s), f.twoStages()), writes, func(tallies []tally) { a.fold(t, s, f, tallies) })
+}
+
+// tally calls use with a tally for each stretch of the scan's selections.
+func (a *aggregation) tally(t *lisp.Thread, s *Scan, starts []int, writes []writes, use func([]tally)) {
 	tallies := make([]tally, len(starts)-1)
 	defer func() {
 		for i := range tallies {
@@ -43,6 +46,10 @@ func (a *aggregation) run(t *lisp.Thread, s *Scan, f *fold, writes []writes) {
 			tally.charge(w.thread)
 		}
 	})
+	use(tallies)
+}
+
+func (a *aggregation) fold(t *lisp.Thread, s *Scan, f *fold, tallies []tally) {
 	if f.twoStages() && !s.mergesLikeFirstStage() {
 		partials := make([]lisp.Value, len(tallies))
 		for i := range tallies {

@@ -12,6 +12,7 @@ import (
 type Report struct {
 	Table        *shard.Table
 	Read, Pruned int    // shards
+	Remembered   int    // shards whose results memo-scan had
 	Index        string // the one that was used, if any
 	Rows, Hits   int    // given to the filter, and passed by it
 	Filter, Map  Stage

@@ -22,6 +22,8 @@ type Call struct {
 	Sorted        bool
 	SortKeys      []SortKey
 	Offset, Limit int
+
+	memory Memory
 }
 
 // A SortKey is a column's name, or a lambda whose parameters are named for columns.
@@ -149,6 +151,11 @@ func (s *Scan) release() {
 }
 
 func (s *Scan) runUnsorted(t *lisp.Thread) lisp.Value {
+	if s.call.memory != nil {
+		if result, ok := s.runIncrementally(t); ok {
+			return result
+		}
+	}
 	rows := 0
 	if s.report.Filter.Serial = s.whyFilterWaits(); s.report.Filter.Serial == "" {
 		if rows = s.filter.prune(t, s.table); s.foundFew(rows) {

@@ -57,6 +57,16 @@ func (c *Closer) Close(datum lisp.Value) Form {
 	return form
 }
 
+// Values returns the closed form of a list of values, if none of them has parts.
+func Values(t *lisp.Thread, list lisp.Value) (Form, bool) {
+	for v := range list.Items() {
+		if !isScalar(v) {
+			return Form{}, false
+		}
+	}
+	return Form{Text: codec.Encode(t, list)}, true
+}
+
 // Canonical returns datum with one value for all the leaves that are spelled alike,
 // which is also the value that Open gives for them.
 func (c *Closer) Canonical(datum lisp.Value) lisp.Value {

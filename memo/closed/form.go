@@ -61,9 +61,10 @@ type Reference interface {
 	StoredName() (shard.Name, bool)
 }
 
-// A Wrapper is the Data of a builtin that gives what another procedure gives.
-type Wrapper interface {
-	Wrapped() lisp.Value
+// A Cache is an object whose contents change no result, so that an empty one can take its place.
+type Cache interface {
+	// Maker names the standard builtin that makes an empty one.
+	Maker() string
 }
 
 func (tr *Traits) add(other *Traits) {

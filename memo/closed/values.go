@@ -15,11 +15,12 @@ import (
 //	(data datum)
 //	(table schema name)
 //	(builtin name)
+//	(cache maker)
 //	(private identity part …)
 
-var symbols = sync.OnceValue(func() (s struct{ quote, data, table, builtin, private lisp.Value }) {
+var symbols = sync.OnceValue(func() (s struct{ quote, data, table, builtin, cache, private lisp.Value }) {
 	s.quote, s.data, s.table = lisp.Symbol("quote"), lisp.Symbol("data"), lisp.Symbol("table")
-	s.builtin, s.private = lisp.Symbol("builtin"), lisp.Symbol("private")
+	s.builtin, s.cache, s.private = lisp.Symbol("builtin"), lisp.Symbol("cache"), lisp.Symbol("private")
 	return s
 })
 
@@ -49,9 +50,6 @@ func (s *speller) value(v lisp.Value) lisp.Value {
 	defer func() { s.depth-- }()
 	s.spend(size(v), s.depth)
 	if b := v.Builtin(); b != nil {
-		if w, ok := b.Data.(Wrapper); ok {
-			return s.value(w.Wrapped())
-		}
 		s.traits.addCall(b, -1)
 	}
 	switch name, standard := s.standardName(v); {
@@ -103,21 +101,22 @@ func (s *speller) constant(v lisp.Value) lisp.Value {
 	if b := v.Builtin(); b != nil && b.IsStandard() && s.t.SyntaxHelper(b.Name) == v {
 		return lisp.List(symbols().builtin, lisp.String(b.Name))
 	}
+	if cache, ok := v.Object().(Cache); ok {
+		return lisp.List(symbols().cache, lisp.String(cache.Maker()))
+	}
 	if s.isData(v, 0) {
 		return lisp.List(symbols().data, v)
 	}
 	// A container is known by its parts alone, and anything else by its identity too.
 	identity, parts := lisp.String(v.TypeName()), partsOf(v)
 	switch {
-	case v.IsPair():
-		s.traits.addNamedCall(s.t, v) // it may be an op of a query
 	case v.IsRecord():
 		identity = lisp.Int(int64(lisp.HashIdentity(lisp.NewObject(v.RecordType()))))
-	case !v.IsVector():
+	case !v.IsVector() && !v.IsPair():
 		identity = lisp.Int(int64(lisp.HashIdentity(v)))
 	}
 	for i, part := range parts {
-		if v.IsObject() || v.IsPair() {
+		if v.IsObject() {
 			s.noteNamedCalls(part, 0)
 		}
 		parts[i] = s.value(part)
@@ -215,6 +214,8 @@ func rebuild(t *lisp.Thread, text string, table func(shard.Name) lisp.Value) lis
 			constants[i] = parts[1]
 		case symbols().table:
 			constants[i] = table(shard.Name{Schema: parts[1].AsString(), Table: parts[2].AsString()})
+		case symbols().cache:
+			constants[i] = t.Call(t.StandardBuiltin(parts[1].AsString()))
 		default:
 			constants[i] = t.SyntaxHelper(parts[1].AsString())
 		}

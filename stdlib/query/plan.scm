@@ -45,7 +45,11 @@
 
     ;; Rewrites a query onto stored results, and gives (base . ops). Report is #f, or
     ;; takes a line for explain.
-    (define (use-stored base ops report) (cons base ops))
+    (define (use-stored base ops report)
+      (if (%memo-applies? base ops) (use-entries base ops report) (cons base ops)))
+
+    ;; The matcher is loaded when this is first called.
+    (define (use-entries base ops report) (%use-stored base ops report))
 
     ;; Gives (program . slots). Wanted is #t, or the names of the columns that will be read.
     (define (plan q wanted)

@@ -1,7 +1,7 @@
 ;; When two neighbouring ops may change places. The optimizer and the matching of
 ;; stored results both go by these rules, and by no others.
 (define-library (memlisp query swap)
-  (export can-precede? swap-obstacle op-can-raise? plain? conjuncts without-suffix normal-form)
+  (export can-precede? swap-obstacle order-obstacle op-can-raise? plain? conjuncts without-suffix normal-form)
   (import (memlisp query expressions) (memlisp query types) (memlisp query effects) (memlisp query ops))
   (begin
     ;; Whether `first` and then `second`, on these columns, give the same rows in the same
@@ -10,6 +10,11 @@
 
     ;; Says why they may not, or gives #f.
     (define (swap-obstacle second first columns)
+      (or (order-obstacle second first columns)
+          (and (drops-rows? first) (op-can-raise? second columns) "the second could raise on a row that the first removes")))
+
+    ;; The same, for a second op that is known to raise no error.
+    (define (order-obstacle second first columns)
       (define (either holds?) (or (holds? first second) (holds? second first)))
       (define (fixed? op) (or (memq (car op) '(merge flatten unpivot tabu crosstab transpose)) (eq? (link-kind op) 'full)))
       (cond ((or (fixed? first) (fixed? second)) "one of them makes new rows")
@@ -17,7 +22,6 @@
             ((either (lambda (a b) (and (sticky? a) (not (keeps-rows? b))))) "one looks at neighbouring rows, and the other changes them")
             ((and (memq (car first) '(sort join)) (eq? (car first) (car second))) "both decide the order of the rows")
             ((conflict? second first columns) "one writes a column that the other uses")
-            ((and (drops-rows? first) (op-can-raise? second columns)) "the second could raise on a row that the first removes")
             (else #f)))
 
     (define (conflict? second first columns)

@@ -1,0 +1,153 @@
+// Package memo measures answers from stored results beside computing them again.
+package memo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/memlisp/memlisp"
+	"github.com/memlisp/memlisp/bench/dataset"
+	"github.com/memlisp/memlisp/bench/duel"
+	"github.com/memlisp/memlisp/bench/measure"
+)
+
+// Family has memlisp itself as its peer, with memoization off.
+var Family = measure.Family{Name: "Memo", Run: run}
+
+// A workload is an expression that gives a list of rows. A %d in it is the number of the run.
+type workload struct {
+	name   string
+	stored string // the ops of an entry on sales
+	before string // runs before each timing
+	timed  string
+	target float64
+}
+
+func onSales(ops string) string { return "(rows (query sales " + ops + "))" }
+
+const (
+	byRegion = `(tabu (region) (revenue (sum (* qty price))) (n (count)))`
+	byStore  = `(tabu (region store) (revenue (sum (* qty price))) (n (count)))`
+	topBuyer = `(sel (> qty 5)) (tabu (customer) (spent (sum price))) (sort (desc spent)) (limit 10)`
+
+	insertRow = `(insert nil "sales" '(region qty price) '(("west" 3 9.5)))`
+	updateRow = `(scan nil "sales" '(id) (lambda (id) (= id 5000)) '(qty $update) (lambda (q $update) ($update (list "qty" (- 51 q)))))`
+
+	sumScan     = `(list (list (memo-scan nil "sales" '() (lambda () #t) '(qty price) (lambda (q p) (* q p)) + 0)))`
+	byKeyScan   = `(map (lambda (p) (list (car p) (cdr p))) (hash-table->alist (memo-scan nil "sales" '() (lambda () #t) '(region qty price) (lambda (r q p) (cons r (* q p))) (by-key +))))`
+	ownReducers = `(list (list (memo-scan nil "sales" '(qty) (lambda (q) (> q 40)) '(sku) values gcd 0 gcd)))`
+)
+
+var workloads = []workload{
+	{name: "repeated: tabu, 8 groups", stored: byRegion, timed: onSales(byRegion), target: 200},
+	{name: "repeated: top ten customers", stored: topBuyer, timed: onSales(topBuyer), target: 200},
+	{name: "overlapping: more ops", stored: byRegion, timed: onSales(byRegion + `(sort (desc revenue)) (limit 3)`), target: 200},
+	{name: "overlapping: coarser groups", stored: byStore, timed: onSales(byRegion), target: 200},
+	{name: "overlapping: a new constant each time", stored: byRegion, timed: onSales(byRegion + `(sel (> n %d))`), target: 200},
+	{name: "memo-scan: sum, after an insert", before: insertRow, timed: sumScan, target: 50},
+	{name: "memo-scan: sum, after an update", before: updateRow, timed: sumScan, target: 50},
+	{name: "memo-scan: by-key, after an insert", before: insertRow, timed: byKeyScan, target: 50},
+	{name: "memo-scan: by-key, after an update", before: updateRow, timed: byKeyScan, target: 50},
+	{name: "memo-scan: own reducers, after an update", before: updateRow, timed: ownReducers, target: 50},
+	{name: "a miss among 1,000 entries", before: manyEntries, timed: onSales(`(sel (< id (+ %d 9000000))) ` + byRegion), target: 1 / 1.05},
+}
+
+// manyEntries are all on the table of the query, and are of the kinds that can match by implication.
+const manyEntries = `
+(when (= (row-count (memo-table)) 0)
+  (do ((i 0 (+ i 1))) ((= i 250))
+    (memo-set! (query sales (sel (< id i))))
+    (memo-set! (query sales (sel (< id i)) (tabu (region) (revenue (sum (* qty price))) (n (count)))))
+    (memo-set! (query sales (sel (= id i)) (sort qty)))
+    (memo-set! (query sales (sel (< id 100)) (tabu (region) (revenue (sum (* qty i))))))))`
+
+type bench struct {
+	in   *memlisp.Interp
+	runs int
+}
+
+func run(c measure.Config, report *measure.Report) (err error) {
+	path, err := dataset.File(c, "sales", "csv")
+	if err != nil {
+		return err
+	}
+	db, err := memlisp.Open("")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+	b := bench{db.NewInterp(memlisp.WithOSFiles(), memlisp.WithMemoryLimit(16<<30)), c.Runs}
+	if _, err := b.eval(fmt.Sprintf(`(load-csv nil "sales" %q) (define sales (table nil "sales"))`, path)); err != nil {
+		return err
+	}
+	for _, w := range workloads {
+		if c.Wants(w.name) {
+			if err := b.measure(report, w); err != nil {
+				return fmt.Errorf("%s: %w", w.name, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (b *bench) eval(src string) (memlisp.Value, error) { return b.in.Eval(context.Background(), src) }
+
+func (b *bench) measure(report *measure.Report, w workload) error {
+	setUp := "(memo-clear!)"
+	if w.stored != "" {
+		setUp += "(memo-set! (query sales " + w.stored + "))"
+	}
+	if _, err := b.eval(setUp); err != nil {
+		return err
+	}
+	ours, _, err := b.time(w, w.timed)
+	if err != nil {
+		return err
+	}
+	plainly := "(parameterize ((memo-enabled #f)) " + w.timed + ")"
+	theirs, want, err := b.time(w, plainly)
+	if err != nil {
+		return err
+	}
+	_, got, err := b.once(w.timed, b.runs)
+	if err != nil {
+		return err
+	}
+	report.Add(measure.Result{
+		Workload: w.name, Ours: measure.Millis(ours.Median), Theirs: measure.Millis(theirs.Median), Peer: "recomputing",
+		Target: w.target, Note: "first run " + measure.Millis(ours.First).String(),
+	})
+	return duel.Compare(got, want)
+}
+
+// time returns the rows of the last run too.
+func (b *bench) time(w workload, src string) (_ measure.Timing, rows [][]any, err error) {
+	times := make([]time.Duration, 1+b.runs)
+	for i := range times {
+		if _, err = b.eval(w.before); err == nil {
+			times[i], rows, err = b.once(src, i)
+		}
+		if err != nil {
+			return measure.Timing{}, nil, err
+		}
+	}
+	slices.Sort(times[1:])
+	return measure.Timing{First: times[0], Median: times[1+b.runs/2]}, rows, nil
+}
+
+func (b *bench) once(src string, run int) (time.Duration, [][]any, error) {
+	src = strings.ReplaceAll(src, "%d", strconv.Itoa(run))
+	start := time.Now()
+	value, err := b.eval(src)
+	elapsed := time.Since(start)
+	if err != nil {
+		return 0, nil, err
+	}
+	rows, err := memlisp.As[[][]any](value)
+	return elapsed, rows, err
+}

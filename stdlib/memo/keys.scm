@@ -1,0 +1,54 @@
+;; Keys that tell, without matching, which entries cannot serve a query. They keep the
+;; cost of a miss from growing with the entries.
+;;
+;; An entry needs a key for each of its ops, and a query must offer them all. A bound is
+;; ranked, and is met by an offer that is at least as narrow. An entry that ends in a tabu
+;; gives a key for each break and aggregate, and must give what one tabu of the query wants.
+(define-library (memlisp memo keys)
+  (export match-keys candidates)
+  (import (memlisp query expressions) (memlisp query ops) (memlisp memo implication))
+  (begin
+    (define (tabu? op) (eq? (car op) 'tabu))
+
+    (define (bound-key search bound)
+      (%memo-key search (list (bound-side bound) (bound-expression bound)) (bound-limit bound) (eq? (bound-side bound) 'above)))
+
+    ;; Appends what f gives for each op, the ops after it and the columns before it.
+    (define (collect f source)
+      (let loop ((ops (source-ops source)) (columns (%table-columns (source-base source))))
+        (cond ((null? ops) '())
+              ((null? (cdr ops)) (f (car ops) '() columns))
+              (else (append (f (car ops) (cdr ops) columns) (loop (cdr ops) (columns-after (car ops) columns)))))))
+
+    (define (aggregated e) (if (window? e) (list (cons 'aggregate (cdr e))) (append-map aggregated (parts e))))
+
+    (define (tabu-aggregates op) (append-map aggregated (map cadr (cddr op))))
+
+    ;; Gives (needs gives) for a query that is to be stored.
+    (define (match-keys source)
+      (define search (%memo-search (list source)))
+      (define (key datum) (%memo-key search datum))
+      (define (needs op later columns)
+        (cond ((and (tabu? op) (null? later)) (list (key 'tabu)))
+              ;; A narrower selection that is left over could not pass a sticky op.
+              ((and (pair? (bounds op columns))
+                    (or (not (any sticky? later)) (any (lambda (other) (implies? other op columns)) later)))
+               (map (lambda (bound) (bound-key search bound)) (bounds op columns)))
+              (else (list (key op)))))
+      (let ((end (last (source-ops source))))
+        (list (append (collect needs source) (list (key (source-base source))))
+              (if (tabu? end) (map key (cons 'tabu (append (map cadr (cadr end)) (tabu-aggregates end)))) '()))))
+
+    ;; The entries that may serve source, cheapest first.
+    (define (candidates search source)
+      (define (key datum) (%memo-key search datum))
+      (define (offers op later columns)
+        (cons* (key op) (if (tabu? op) (list (key 'tabu)) (map (lambda (bound) (bound-key search bound)) (bounds op columns)))))
+      ;; A break may be computed from a stored one, which is then some part of it.
+      (define (with-parts e) (if (constant? e) '() (cons e (append-map with-parts (parts e)))))
+      (define (wants op)
+        (append (map (lambda (aggregate) (list (key aggregate))) (tabu-aggregates op))
+                (filter-map (lambda (e) (and (pair? (columns-of e)) (map key (with-parts e)))) (map cadr (cadr op)))))
+      (%memo-candidates search (source-base source)
+                        (cons (key (source-base source)) (collect offers source))
+                        (map wants (filter tabu? (source-ops source)))))))

@@ -1,0 +1,128 @@
+;; Ops are matched out of order, and the rest are kept.
+(define stored (query sales (sel (> qty 5)) (willbe total (* qty price)) (sort (desc qty))))
+(test-assert (serves? stored stored))
+(test '() (query-ops (memo-get stored)))
+(test-assert (serves? stored (query sales (sort (desc qty)) (sel (< id 6)) (willbe total (* qty price)) (sel (< 5 qty)) (limit 2))))
+(test '((sel (< id 6)) (limit 2 0)) (query-ops (memo-get (query stored (sel (< id 6)) (limit 2)))))
+(test #f (serves? stored (query sales (sel (> qty 5)) (sort (desc qty)))))
+(test #f (serves? (query regions (sel (= region "west"))) (query sales (sel (= region "west")))))
+
+;; The normal form.
+(test-assert (serves? (query sales (sel (> qty 5) (< id 6)) (tabu () (n (count)))) (query sales (sel (> 6 id)) (sel (< 5 qty)) (tabu () (n (count))))))
+(test #f (serves? (query sales (willbe x (* qty 1))) (query sales (willbe x (* qty 1.0)))))
+(test #f (serves? (query sales (willbe x '(1 #(2)))) (query sales (willbe x '(1 #(2.0))))))
+(test-assert (serves? (query sales (willbe x (list 1 ,(vector 2)))) (query sales (willbe x (list 1 ,(vector 2))))))
+(test #f (serves? (query sales (sort qty) (sort region)) (query sales (sort region) (sort qty))))
+(test #f (serves? (query sales (sel (> qty 5))) (query sales (amend qty (* qty 2)) (sel (> qty 5)))))
+
+;; A guard keeps guarding.
+(define risky (query sales (sel (not (equal? qty 3))) (sel (> (quotient 100 (- qty 3)) 6))))
+(test-assert (serves? (query sales (sel (not (equal? qty 3)))) risky))
+(test-error "zero" (memo-set! (query sales (sel (> (quotient 100 (- qty 3)) 6)))))
+(define (big? n) (> n 5))
+(test-assert (serves? (query sales (sel (big? qty) (big? id))) (query sales (sel (big? id) (big? qty)))))
+
+;; Sticky ops.
+(define xs (fill 'xs '((x int)) '((1) (2) (3))))
+(define sum-first (query xs (willbe s (g_sum () #t x)) (sel (> x 1))))
+(define sel-first (query xs (sel (> x 1)) (willbe s (g_sum () #t x))))
+(test #f (serves? (query xs (sel (> x 1))) sum-first))
+(test '(6 6) (column sum-first 's))
+(test #f (serves? (query xs (willbe s (g_sum () #t x))) sel-first))
+(test '(5 5) (column sel-first 's))
+(test-assert (serves? (query xs (willbe y (* x 2))) (query xs (willbe s (g_sum () #t x)) (willbe y (* x 2)))))
+(test #f (serves? (query xs (sel (> x 1))) (query xs (limit 2) (sel (> x 1)))))
+
+(define cities
+  (fill 'cities '((city string) (sales int))
+        '(("LA" 10) ("LA" 10) ("SF" 10) ("SF" 10) ("Newark" 10) ("Hartford" 10) ("Hartford" 10))))
+(define a (query cities (willbe a (g_sum (city) #t sales)) (sel (= (i_ 0) 3))))
+(define b (query cities (sel (= (i_ 0) 3)) (willbe a (g_sum (city) #t sales))))
+(for-each (lambda (stored)
+            (memo-set! stored)
+            (test '((20) (10)) (list (column a 'a) (column b 'a))))
+          (list (query cities (willbe a (g_sum (city) #t sales))) (query cities (sel (= (i_ 0) 3))) a b))
+
+;; The order of the columns is kept.
+(define xy (query xs (willbe a (+ x 1)) (willbe b (+ x 2))))
+(test-assert (serves? (query xs (willbe b (+ x 2))) xy))
+(test '("x" "a" "b") (columns xy))
+(test-assert (serves? (query xs (willbe b (+ x 2)) (willbe a (+ x 1))) (query xy (transpose))))
+(test #f (serves? (query xs (willbe b (+ x 2)) (willbe a (+ x 1)) (transpose)) (query xy (transpose))))
+(define cross (query sales (crosstab (region) day (sum qty))))
+(test-assert (serves? cross cross))
+(test-assert (serves? (query cross (limit 1)) (query cross (limit 2))))
+
+;; memo-set! uses entries, and the cheapest one wins.
+(memo-clear!)
+(define first-step (query sales (sel (> qty 5)) (willbe total (* qty price))))
+(define second-step (query first-step (tabu (region) (t (sum total)))))
+(memo-set! first-step)
+(memo-set! second-step)
+(test '(1 0) (column (memo-table) 'hits))
+(test 1 (entries-used (query second-step (limit 1))))
+(test '((limit 1 0)) (query-ops (memo-get (query second-step (limit 1)))))
+
+;; A query that is stored on a stored result serves the whole of both.
+(memo-clear!)
+(memo-set! first-step)
+(memo-set! (query (memo-get first-step) (sort total) (limit 3)))
+(define longer (query first-step (sort total) (limit 3) (colord id)))
+(test '((colord id)) (query-ops (memo-get longer)))
+(test '((colord id)) (query-ops (memo-get (memo-get longer))))
+(test 1 (entries-used longer))
+
+;; Operands are matched too.
+(define large (query regions (sel (> size 1))))
+(test-assert (serves? large (query sales (link large (region)))))
+(test-assert (serves? large (query sales (join (query large (colord region boss)) (region) left))))
+(test-assert (serves? large (query regions (merge large))))
+(test-assert (serves? large (query sales (link (query regions (merge large)) (region)))))
+(memo-set! first-step)
+(test 2 (entries-used (query first-step (link large (region)))))
+(test-assert (serves? (query sales (link large (region))) (query sales (sel (> qty 5)) (link (query (table nil 'regions) (sel (< 1 size))) (region)))))
+
+;; Implication.
+(define over-5 (query sales (sel (> qty 5))))
+(test-assert (serves? over-5 (query sales (sel (> qty 10)))))
+(test-assert (serves? over-5 (query sales (sel (>= qty 5.5)) (tabu () (n (count))))))
+(test-assert (serves? over-5 (query sales (sel (= qty 7)))))
+(test #f (serves? over-5 (query sales (sel (>= qty 5)))))
+(test #f (serves? over-5 (query sales (sel (> qty 2)))))
+(test #f (serves? over-5 (query sales (sel (< qty 10)))))
+(test #f (serves? (query over-5 (limit 2)) (query sales (sel (> qty 10)) (limit 2))))
+(test-assert (serves? (query sales (sel (<= day "2024-01-31"))) (query sales (sel (< day (date "2024-01-31")) (< day "2024-01-02")))))
+(test-assert (serves? (query sales (sel (< region "x"))) (query sales (sel (= region "east")))))
+(test #f (serves? (query sales (sel (> day ,(timestamp "2024-01-02T01:00:00Z")))) (query sales (sel (>= day ,(timestamp "2024-01-02T02:00:00Z"))))))
+
+(define fine (query sales (tabu (region day) (q (sum qty)) (c (count qty)) (n (count)) (lo (min price)) (m (median qty)) (u (count-distinct qty)) (f (first qty)))))
+(test-assert (serves? fine (query sales (tabu (region) (total (sum qty)) (rows (count)) (least (min price)) (mean (avg qty))))))
+(test-assert (serves? fine (query sales (tabu () (ratio (/ (sum qty) (count)))) (limit 1))))
+(test-assert (serves? fine (query sales (sel (= region "west")) (tabu ((month (month day))) (n (count))))))
+(test-assert (serves? fine (query sales (tabu (region day) (middle (median qty))))))
+(test #f (serves? fine (query sales (tabu (region) (m (median qty))))))
+(test #f (serves? fine (query sales (tabu (region) (u (count-distinct qty))))))
+(test #f (serves? fine (query sales (tabu (day) (f (first qty))))))
+(test #f (serves? fine (query sales (sel (> qty 5)) (tabu (region) (n (count))))))
+(test #f (serves? (query sales (sel (> id 9)) (tabu () (n (count)))) (query sales (sel (> id 9)) (tabu ((k 1)) (n (count))))))
+
+;; Values keep their types.
+(define mixed (query sales (tabu (region) (p (sum price)))))
+(test-assert (serves? mixed mixed))
+(test '(6.0 3.0 0) (column mixed 'p))
+(test (parameterize ((memo-enabled #f)) (rows (materialize mixed))) (rows (materialize mixed)))
+(define floats (query xs (amend x (if (> x 0) 0.5 x))))
+(memo-set! floats)
+(entries-used (query floats (merge xs)))
+(entries-used (query xs (merge floats)))
+
+;; explain says what was used, and why the rest was not.
+(memo-clear!)
+(memo-set! (query xs (sel (> x 1))))
+(memo-set! (query xs (sort (desc x))))
+(test-assert (mentions? (explained sel-first) "memo: used memo/"))
+(test-assert (mentions? (explained sel-first) "((sort (desc x))): the query has no (sort (desc x))"))
+(test-assert (mentions? (explained sum-first) "one looks at neighbouring rows"))
+(test-assert (mentions? (explained (query xs (sel (> x 1)) (sort (desc x)))) "another is cheaper"))
+(test-assert (mentions? (explained (query xs (sel (> x 1)) (willbe r (random 5)))) "the query has effects"))
+(test '(0 0) (column (memo-table) 'hits))

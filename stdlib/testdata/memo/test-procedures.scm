@@ -1,0 +1,98 @@
+;; Without its cache this would never end.
+(define-memo (fib n) (if (< n 2) n (+ (fib (- n 1)) (fib (- n 2)))))
+(test 354224848179261915075 (fib 100))
+
+(define half (memoize (lambda (x) (/ x 2))))
+(test '(1 1.0) (list (half 2) (half 2.0)))
+(define head (memoize car))
+(test '(1 1.0) (list (head '(1)) (head '(1.0))))
+(test 6 ((memoize (lambda numbers (apply + numbers))) 1 2 3))
+(test '(1 2) (call-with-values (lambda () ((memoize (lambda (x) (values x 2))) 1)) list))
+
+(test-error "print" (memoize (lambda (x) (print x))))
+(test-error "random" (memoize (lambda (x) (random x))))
+(test-error "change its argument" (memoize (lambda (x) (set-car! x 1))))
+(test-error "procedure" (memoize 5))
+
+;; Arguments and results are copies.
+(define-memo (twice x) (list x x))
+(set-car! (twice 1) 'changed)
+(set-car! (twice 1) 'changed)
+(test '(1 1) (twice 1))
+(define box (vector 1))
+(define-memo (unbox v) (vector-ref v 0))
+(test 1 (unbox box))
+(vector-set! box 0 2)
+(test 2 (unbox box))
+
+;; It follows variables, definitions, data and tables.
+(define rate 2)
+(define (base) 10)
+(define-memo (cost n) (+ (base) (* rate n) (vector-ref box 0)))
+(test 14 (cost 1))
+(set! rate 3)
+(test 15 (cost 1))
+(define (base) 20)
+(test 25 (cost 1))
+(vector-set! box 0 0)
+(test 23 (cost 1))
+
+(define-memo (sold region) (scan nil 'sales '(region) (lambda (r) (equal? r region)) '(qty) + 0))
+(define-memo (sold-twice region) (* 2 (sold region)))
+(define-memo (orders region) (row-count (query sales (sel (equal? (col region) ,region)))))
+(test '(21 42 3) (list (sold "west") (sold-twice "west") (orders "west")))
+(insert nil 'sales '(id region qty) '((7 "west" 100)))
+(test '(242 121 4) (list (sold-twice "west") (sold "west") (orders "west")))
+(guard (problem (#t #f)) (transaction (insert nil 'sales '(id region qty) '((8 "west" 1))) (test 122 (sold "west")) (error "undo")))
+(test 121 (sold "west"))
+
+;; An argument that it calls may have effects.
+(define-memo (call f) (f))
+(define calls 0)
+(define (count!) (set! calls (+ calls 1)) calls)
+(test '(1 2) (let* ((a (call count!)) (b (call count!))) (list a b)))
+
+;; It is pure, so scans and stored queries can use it.
+(test 33 (scan nil 'sales '() (lambda () #t) '(id) (lambda (id) (fib id)) + 0))
+(define with-fib (query sales (willbe f (fib (* 10 id)))))
+(memo-set! with-fib)
+(insert nil 'sales '(id) '((9)))
+(test 2880067194370816120 (last (column with-fib 'f)))
+(test '(#f) (column (memo-table) 'stale))
+
+;; memo-scan gives what scan gives.
+(define (all) #t)
+(define (scans-agree . arguments)
+  (define (run scanner) (let ((x (apply scanner nil 'sales arguments))) (format "~s" (if (hash-table? x) (hash-table->alist x) x))))
+  (for-each (lambda (write!) (write!) (test (run scan) (run memo-scan)) (test (run scan) (run memo-scan)))
+            (list all
+                  (lambda () (insert nil 'sales '(id region qty) `((,(+ 10 (row-count sales)) "north" 2))))
+                  (lambda () (scan nil 'sales '(id) (lambda (id) (= id 2)) '(qty $update) (lambda (q $update) ($update (list "qty" (+ q 1)))))))))
+(scans-agree '() all '(qty) + 100)
+(scans-agree '() all '(qty) values max)
+(scans-agree '() all '(qty) values (lambda (sum q) (+ sum q)) 0)
+(scans-agree '(qty) (lambda (q) (> q 5)) '(qty) values (lambda (acc q) (cons (+ (car acc) 1) (min (cdr acc) q))) '(0 . 99))
+(scans-agree '() all '(id) list append '(start))
+(scans-agree '() all '(region qty) cons (by-key +))
+(scans-agree '() all '(region id) (lambda (r id) (cons r (list id))) (by-key append) nil (by-key append))
+(scans-agree '() all '(id) values (lambda (ids id) (cons id ids)) '() append)
+(scans-agree '() all '(id) values (lambda (v id) (vector-set! v 0 (+ id (vector-ref v 0))) v) (vector 0) (lambda (a b) (vector-set! b 0 (+ (vector-ref a 0) (vector-ref b 0))) b))
+(scans-agree '(id) (lambda (id) (< id 0)) '(id) list append '() nil #t)
+(scans-agree '() all '(id) (lambda (id) (* id (row-count sales))) + 0)
+
+(define (over limit) (memo-scan nil 'sales '(id) (lambda (id) (> id limit)) '(id) (lambda (id) (* rate 1)) + 0))
+(test (list (* 3 (row-count sales)) (* 3 (- (row-count sales) 2))) (list (over 0) (over 2)))
+(set! rate 1)
+(test (row-count sales) (over 0))
+
+(define pairs (fill 'pairs '((a int) (b int)) '((1 10) (2 20))))
+(test 3 (memo-scan nil 'pairs '() all '(a) + 0))
+(rename-column nil 'pairs 'a 'c)
+(rename-column nil 'pairs 'b 'a)
+(test 30 (memo-scan nil 'pairs '() all '(a) + 0))
+(test 30 (memo-scan nil (query pairs (colord a)) '() all '(a) + 0))
+
+(test-error "the map has effects: print" (memo-scan nil 'sales '() all '(id) print + 0))
+(test-error "$update" (memo-scan nil 'sales '() all '($update) (lambda ($update) 1) + 0))
+(test-error "two stages" (memo-scan nil 'sales '() all '(id) values (lambda (ids id) (cons id ids)) '()))
+(test-error "zero" (memo-scan nil 'sales '() all '(id) (lambda (id) (quotient 1 (- id 4))) + 0))
