@@ -11,6 +11,7 @@ import (
 	"github.com/memlisp/memlisp/builtins"
 	"github.com/memlisp/memlisp/internal/bind"
 	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/memo"
 	"github.com/memlisp/memlisp/shard"
 )
 
@@ -57,6 +58,9 @@ func write[T any](ctx context.Context, db *DB, schema, name string, rows []T, up
 }
 
 func (db *DB) tableFor(tx *shard.Txn, name shard.Name, fields []bind.Field) *shard.Table {
+	if name.Schema == memo.Schema {
+		lisp.Fail("the schema %q is reserved", name.Schema)
+	}
 	if table := tx.Snapshot().Table(name); table != nil {
 		return table
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/memlisp/memlisp/bench/interpreter"
 	"github.com/memlisp/memlisp/bench/loading"
 	"github.com/memlisp/memlisp/bench/measure"
+	"github.com/memlisp/memlisp/bench/memo"
 	"github.com/memlisp/memlisp/bench/ordered"
 	"github.com/memlisp/memlisp/bench/queries"
 	"github.com/memlisp/memlisp/bench/rows"
@@ -35,6 +36,7 @@ var families = []measure.Family{
 	queries.Small,
 	ordered.Family,
 	ordered.Shuffled,
+	memo.Family,
 	views.Family,
 	rows.Family,
 	loading.Family,

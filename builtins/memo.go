@@ -15,7 +15,7 @@ var memoEnabled = &lisp.Parameter{Default: func(*lisp.Thread) lisp.Value { retur
 const changesEntries = lisp.Shared | lisp.ReadsTables | lisp.WritesTables
 
 var memoBuiltins = []lisp.Builtin{
-	memoEnabled.Builtin("memo-enabled", "Is a parameter. While it is false, queries, memo-scan and memoized procedures use no stored result."),
+	memoEnabled.Builtin("memo-enabled", "Is a parameter. While it is false, queries and memo-scan use no stored result."),
 	{
 		Name: "memo-table", Effects: lisp.Shared | lisp.ReadsTables | lisp.Fresh,
 		Doc: "Returns a table that lists the stored results: base, ops, path, dependencies, rows, bytes, hits and stale.",
