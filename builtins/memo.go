@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/memo"
@@ -131,18 +132,25 @@ func (s *Session) removeEntries(t *lisp.Thread, entries ...*memo.Entry) {
 
 // define returns the definition of an entry for (base op ...), whose keys are (needs gives).
 func (s *Session) define(t *lisp.Thread, query, keys lisp.Value) memo.Definition {
-	const longestLabel = 1000
-	d := memo.Definition{Form: s.closeQuery(t, query)}
-	d.Base, _ = lisp.AsObject[*tableValue](query.Car(), "a table").StoredName()
-	label := []rune(lisp.Text(t, query.Cdr(), lisp.Write))
-	if d.Label = string(label); len(label) > longestLabel {
-		d.Label = string(label[:longestLabel]) + "…"
-	}
+	d := memo.Definition{Form: s.closeQuery(t, query), Base: baseOf(query), Label: labelOf(t, query)}
 	for key := range keys.AsPair().Car.Items() {
 		d.Needs = append(d.Needs, asNeed(key))
 	}
 	d.Gives = asKeys(keys.Cdr().AsPair().Car)
 	return d
+}
+
+func baseOf(query lisp.Value) shard.Name {
+	return lisp.AsObject[*tableValue](query.AsPair().Car, "a table").name
+}
+
+func labelOf(t *lisp.Thread, query lisp.Value) string {
+	const longest = 1000
+	label := lisp.Text(t, query.AsPair().Cdr, lisp.Write)
+	if len(label) > longest {
+		return strings.ToValidUTF8(label[:longest], "") + "…"
+	}
+	return label
 }
 
 func storeEntry(t *lisp.Thread, query, keys, rules lisp.Value) lisp.Value {

@@ -85,7 +85,7 @@ func (c *calls) analyze(t *lisp.Thread, proc lisp.Value, refused lisp.Effects) {
 	c.summary, c.inputs, c.tooLarge = summary, inputs, false
 	c.needsForm = summary.Effects&lisp.Clock != 0 || slices.ContainsFunc(inputs, func(v lisp.Value) bool {
 		_, isCache := v.Object().(*calls)
-		return !effects.IsAtom(v) && !v.IsConstant() && !v.IsProcedure() && !IsTable(v) && !isCache
+		return !effects.IsAtom(v) && v.Kind() <= lisp.KindObject && !v.IsConstant() && !v.IsProcedure() && !IsTable(v) && !isCache
 	})
 }
 

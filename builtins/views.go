@@ -166,7 +166,7 @@ func createView(t *lisp.Thread, schema, table, query lisp.Value) lisp.Value {
 			s.checkExists(t, read)
 		}
 		s.Charge(t, len(form.Text))
-		view, err := s.entries().Add(tx, memo.Definition{Form: form, View: name}, nil)
+		view, err := s.entries().Add(tx, memo.Definition{Form: form, View: name, Base: baseOf(query), Label: labelOf(t, query)}, nil)
 		lisp.Check(err)
 		// The state is built now, so that the first change costs no more than later ones.
 		u := newUpkeep()

@@ -1,5 +1,5 @@
 (define-library (memlisp memo)
-  (export memo-set! memo-get memo-drop! %use-stored %match-keys)
+  (export memo-set! memo-get memo-drop! %use-stored)
   (import (memlisp query ops) (only (memlisp query plan) resolved-query)
           (memlisp memo sources) (memlisp memo keys) (memlisp memo rewrite))
   (begin
@@ -16,8 +16,6 @@
         (when effect (error 'memo-set! (concat "a query with effects cannot be stored, and this one uses " effect)))
         (when (pair? (source-ops source))
           (%memo-store (or (equivalent-entry source) (source->list source)) (match-keys source) (rules-used source)))))
-
-    (define (%match-keys base ops) (match-keys (make-source base ops)))
 
     ;; Returns the query rewritten onto stored results, as every run rewrites it.
     (define (memo-get q)

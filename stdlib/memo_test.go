@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/memlisp/memlisp/builtins"
 	"github.com/memlisp/memlisp/internal/sample"
@@ -76,7 +77,7 @@ func (w *memoWorld) open() {
 
 func (w *memoWorld) restart() {
 	if w.OneIn(2) {
-		if err := w.session.Memo.Save(w.session.DB, 0); err != nil {
+		if err := w.session.Memo.Save(w.session.DB, time.Minute); err != nil {
 			w.t.Fatal(err)
 		}
 	}

@@ -38,7 +38,7 @@ func shapeOf(v lisp.Value, bound bool) shape {
 	case lisp.KindClosure:
 		return shape{lambda: v.Lambda()}
 	}
-	return shape{data: !IsAtom(v), unbound: !bound}
+	return shape{data: bound && !IsAtom(v), unbound: !bound}
 }
 
 func (p *place) read(t *lisp.Thread, values []lisp.Value) (lisp.Value, bool) {

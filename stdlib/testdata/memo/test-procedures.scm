@@ -39,7 +39,7 @@
 
 (define-memo (sold region) (scan nil 'sales '(region) (lambda (r) (equal? r region)) '(qty) + 0))
 (define-memo (sold-twice region) (* 2 (sold region)))
-(define-memo (orders region) (row-count (query sales (sel (equal? (col region) ,region)))))
+(define-memo (orders region) (caar (rows (query sales (sel (equal? (col region) ,region)) (tabu () (n (sum 1)))))))
 (test '(21 42 3) (list (sold "west") (sold-twice "west") (orders "west")))
 (insert nil 'sales '(id region qty) '((7 "west" 100)))
 (test '(242 121 4) (list (sold-twice "west") (sold "west") (orders "west")))
