@@ -3,7 +3,7 @@
 (test-assert (serves? stored stored))
 (test '() (query-ops (memo-get stored)))
 (test-assert (serves? stored (query sales (sort (desc qty)) (sel (< id 6)) (willbe total (* qty price)) (sel (< 5 qty)) (limit 2))))
-(test '((sel (< id 6)) (limit 2 0)) (query-ops (memo-get (query stored (sel (< id 6)) (limit 2)))))
+(test '((sel (< id 6)) (limit 2)) (query-ops (memo-get (query stored (sel (< id 6)) (limit 2)))))
 (test #f (serves? stored (query sales (sel (> qty 5)) (sort (desc qty)))))
 (test #f (serves? (query regions (sel (= region "west"))) (query sales (sel (= region "west")))))
 
@@ -61,7 +61,7 @@
 (memo-set! second-step)
 (test '(1 0) (column (memo-table) 'hits))
 (test 1 (entries-used (query second-step (limit 1))))
-(test '((limit 1 0)) (query-ops (memo-get (query second-step (limit 1)))))
+(test '((limit 1)) (query-ops (memo-get (query second-step (limit 1)))))
 
 ;; A query that is stored on a stored result serves the whole of both.
 (memo-clear!)
