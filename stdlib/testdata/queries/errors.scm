@@ -37,6 +37,8 @@
 (test-error "to compute ops, use make-query" (query t ,@'()))
 (test-error "op 2 (select), where the columns are k, qty: there is no column \"z\"" (select (z) (from t) (where #t)))
 (test-error "having sees qty only inside an aggregate" (select (k) (from t) (group-by k) (having (> qty 1))))
+(test-error "op 1 (unpivot), where the columns are k, qty: expected the name of at least one column" (query t (unpivot)))
+(test-error "there is no column to take the names from" (query t (colord) (transpose)))
 (test-error "work only inside a query" (g_cnt () #t))
 
 ;; An error while running names the op as it was written, wherever that has moved.
