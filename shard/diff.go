@@ -111,8 +111,9 @@ func (d *Diff) note(side int, s *Shard, row int) {
 	if len(*list) == 0 || (*list)[len(*list)-1].Shard != s {
 		*list = append(*list, Candidate{Shard: s})
 	}
-	last, rows := &(*list)[len(*list)-1], append(d.rows[side], uint16(row))
-	last.Rows, d.rows[side] = rows[len(rows)-1-len(last.Rows):], rows
+	d.rows[side] = append(d.rows[side], uint16(row))
+	last, rows := &(*list)[len(*list)-1], d.rows[side]
+	last.Rows = rows[len(rows)-1-len(last.Rows):]
 }
 
 func (d *Diff) take(w *walk) {

@@ -126,12 +126,12 @@ type distinctCount map[string]int
 func (c distinctCount) add(t *lisp.Thread, v lisp.Value, _ []byte, sign int) {
 	var room [32]byte
 	key := string(appendKey(room[:0], v))
-	switch c[key] += sign; {
-	case c[key] == 0:
-		account(t, -entryBytes-len(key))
+	before := c[key]
+	if c[key] = before + sign; before == 0 || before+sign == 0 {
+		account(t, sign*(entryBytes+len(key)))
+	}
+	if before+sign == 0 {
 		delete(c, key)
-	case c[key] == sign:
-		account(t, entryBytes+len(key))
 	}
 }
 

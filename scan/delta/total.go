@@ -3,6 +3,7 @@ package delta
 import (
 	"math"
 	"math/big"
+	"slices"
 )
 
 // A total is a sum of floats without any rounding, so its value depends only on the
@@ -101,9 +102,9 @@ func twoSum(a, b float64) (sum, lost float64) {
 }
 
 func (e expansion) nearest() (sum float64) {
-	for i := len(e) - 1; i >= 0; i-- {
+	for i, x := range slices.Backward(e) {
 		var lost float64
-		if sum, lost = twoSum(sum, e[i]); lost == 0 {
+		if sum, lost = twoSum(sum, x); lost == 0 {
 			continue
 		}
 		// If that was a tie, the smaller terms break it.
