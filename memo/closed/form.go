@@ -13,6 +13,7 @@
 package closed
 
 import (
+	"slices"
 	"time"
 
 	"github.com/memlisp/memlisp/lisp"
@@ -77,12 +78,9 @@ func (tr *Traits) add(other *Traits) {
 }
 
 func (tr *Traits) addTable(name shard.Name) {
-	for _, known := range tr.Tables {
-		if known == name {
-			return
-		}
+	if !slices.Contains(tr.Tables, name) {
+		tr.Tables = append(tr.Tables, name)
 	}
-	tr.Tables = append(tr.Tables, name)
 }
 
 func (tr *Traits) addClock(c Clock) {
