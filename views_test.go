@@ -204,3 +204,16 @@ func TestOnChangeSeesOtherWriters(t *testing.T) {
 	check(t, err)
 	expectEqual(t, out.String(), "((2 b 3))((2 b 2))\nnext\n((3 nil nil))()\n")
 }
+
+func TestStaleEntryCatchesUpWithoutAScan(t *testing.T) {
+	var out strings.Builder
+	in := open(t).NewInterp(memlisp.WithStdout(&out), memlisp.WithStderr(&out))
+	eval(t, in, stock+`
+		(define q (query stock (tabu (kind) (n (sum n)))))
+		(memo-set! q)
+		(upsert nil 'stock '(id kind n) '((3 "a" 4)))`)
+	expect(t, in, `(profile (rows q))`, `(("a" 5) ("b" 2))`)
+	if report := out.String(); report == "" || strings.Contains(report, "main.stock") {
+		t.Errorf("the profile is %q", report)
+	}
+}

@@ -81,7 +81,7 @@ func (s *Session) catchUp(t *lisp.Thread, e *memo.Entry) *memo.Result {
 func (s *Session) catchUpWith(t *lisp.Thread, e *memo.Entry, u *upkeep) *memo.Result {
 	// What a procedure reads by itself may change the value of any row.
 	if e.Form.Private != "" || e.Form.ReadsTables {
-		return s.recompute(t, e)
+		return s.recomputeOnce(t, e)
 	}
 	result := &memo.Result{Upkeep: u}
 	result.Clock = e.Form.Clock.Now()
@@ -103,6 +103,22 @@ func (s *Session) catchUpWith(t *lisp.Thread, e *memo.Entry, u *upkeep) *memo.Re
 		u.inTurn(t, func() { u.spent, u.record.passes = u.spent+result.Cost, u.record.passes+1 })
 	}
 	s.entries().Keep(e, result)
+	return result
+}
+
+// recomputing lists the IDs of the entries whose procedures are running.
+var recomputing = &lisp.Parameter{Default: func(*lisp.Thread) lisp.Value { return lisp.Empty }}
+
+// recomputeOnce is recompute for an entry whose procedures might lead back to it.
+func (s *Session) recomputeOnce(t *lisp.Thread, e *memo.Entry) (result *memo.Result) {
+	id, outer := lisp.Int(int64(e.ID)), recomputing.Get(t)
+	if slices.Contains(outer.AsList(), id) {
+		lisp.Fail("its query reads its own result")
+	}
+	recomputing.With(t, t.Cons(id, outer), func() lisp.Value {
+		result = s.recompute(t, e)
+		return lisp.Unspecified
+	})
 	return result
 }
 

@@ -27,11 +27,12 @@ var schemaBuiltins = []lisp.Builtin{
 	{
 		Name: "add-column", Params: "schema table column [type]", Effects: writes,
 		Doc: "Adds a column that is nil in every row. It is given as (name type), or as a name and a type.",
-		Fn: alter(func(_ *lisp.Thread, tx *shard.Txn, table *shard.Table, args []lisp.Value) error {
+		Fn: alter(func(t *lisp.Thread, tx *shard.Txn, table *shard.Table, args []lisp.Value) error {
+			column := args[0]
 			if len(args) == 2 {
-				return tx.AddColumn(table, columnDef(lisp.List(args...)))
+				column = lisp.List(args...)
 			}
-			return tx.AddColumn(table, columnDef(args[0]))
+			return SessionOf(t).keepingViews(t, table.Name(), func() error { return tx.AddColumn(table, columnDef(column)) })
 		}),
 	},
 	{
@@ -45,7 +46,8 @@ var schemaBuiltins = []lisp.Builtin{
 		Name: "rename-column", Params: "schema table column name", Effects: writes,
 		Doc: "Gives a column another name.",
 		Fn: alter(func(t *lisp.Thread, tx *shard.Txn, table *shard.Table, args []lisp.Value) error {
-			return tx.RenameColumn(table, unreadColumn(t, table, args[0]), args[1].AsName())
+			column := unreadColumn(t, table, args[0])
+			return SessionOf(t).keepingViews(t, table.Name(), func() error { return tx.RenameColumn(table, column, args[1].AsName()) })
 		}),
 	},
 	{

@@ -216,6 +216,32 @@ func (s *Session) checkUnread(t *lisp.Thread, name shard.Name) {
 	}
 }
 
+// keepingViews makes a change to the columns of a table, and raises an error if the
+// ops of a view that reads it, perhaps through others, no longer make sense.
+func (s *Session) keepingViews(t *lisp.Thread, name shard.Name, change func() error) error {
+	check := func(view *memo.Entry) error {
+		return attempt(t, func() { t.Call1(standard(t, "%view-ops"), s.openForm(t, view.Form)) })
+	}
+	views := s.readers(t, name)
+	for i := 0; i < len(views); i++ {
+		for _, reader := range s.readers(t, views[i].View) {
+			if !slices.Contains(views, reader) {
+				views = append(views, reader)
+			}
+		}
+	}
+	views = slices.DeleteFunc(views, func(view *memo.Entry) bool { return check(view) != nil })
+	if err := change(); err != nil {
+		return err
+	}
+	for _, view := range views {
+		if e, ok := errors.AsType[*lisp.Error](check(view)); ok {
+			return fmt.Errorf("that would break the view %s: %s", view.View, e.Message)
+		}
+	}
+	return nil
+}
+
 // unreadColumn returns the place of a column, or raises an error if a view reads it.
 func unreadColumn(t *lisp.Thread, table *shard.Table, name lisp.Value) int {
 	s, column := SessionOf(t), ColumnOf(table, name)

@@ -1,5 +1,5 @@
 (define-library (memlisp views)
-  (export create-view %delta-plan %reads-column? %explain-view)
+  (export create-view %view-ops %delta-plan %reads-column? %explain-view)
   (import (memlisp query ops) (only (memlisp query plan) as-source) (memlisp query resolve)
           (memlisp views rules) (memlisp views reading))
   (begin
@@ -13,11 +13,11 @@
         (%create-view schema name (cons (source-base source) (source-ops source)))))
 
     ;; The tables may have gained columns since the ops were resolved.
-    (define (checked-ops query) (resolve-ops (car query) (cdr query) '()))
+    (define (%view-ops query) (resolve-ops (car query) (cdr query) '()))
 
     ;; Gives (plan columns later-ops) for (base op …), or #f if the first op has no rule.
     (define (%delta-plan query)
-      (let* ((ops (checked-ops query)) (found (maintained (car query) ops)) (later (cdr found)))
+      (let* ((ops (%view-ops query)) (found (maintained (car query) ops)) (later (cdr found)))
         (and (not (eq? later ops))
              (let ((columns (source-columns (make-source (car query) (drop-right ops (length later))))))
                (list (car found) (columns-to-keep columns later) later)))))
@@ -29,7 +29,7 @@
     (define (%explain-view table text)
       (match (%view table)
         ((query reads-tables? updates passes failure)
-         (let* ((ops (checked-ops query))
+         (let* ((ops (%view-ops query))
                 (kept (if reads-tables? 0 (- (length ops) (length (cdr (maintained (car query) ops)))))))
            (print "view " table ": " (car query))
            (for-each (lambda (op position)

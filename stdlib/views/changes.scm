@@ -35,7 +35,11 @@
 
     (define (extend change name e) `(extend ,change ,name ,(call e)))
 
-    (define (project change new old) `(project ,change ,@(zip new old)))
+    ;; A column that goes under several names is copied for all but the last.
+    (define (project change new old)
+      (with-columns change
+                    (map (lambda (name i) (if (memq name (drop old i)) `(begin ,name) name)) old (iota (length old) 1))
+                    (lambda (change old) `(project ,change ,@(zip new old)))))
 
     ;; Calls use with the change, extended by the expressions, and the column of each.
     (define (with-columns change expressions use)

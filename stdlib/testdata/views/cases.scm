@@ -115,6 +115,14 @@
 (drop! 7)
 (test '((1 6)) (rows sized))
 
+;; A view cannot read itself, and a new column cannot break one.
+(define (own-size) (row-count nil 'cycle))
+(define cycle (view-of 'cycle (query (table nil 'one) (willbe size (own-size)))))
+(test-error "reads its own result" (rows cycle))
+(drop-view nil 'cycle)
+(test-error "that would break the view main.sized" (add-column nil 'one 'size 'int))
+(test '("a") (columns (table nil 'one)))
+
 ;; A join's change uses the old rows, and duplicates add up.
 (create-table nil 'a '((id int) (k int)))
 (create-table nil 'b '((k int) (v string)))

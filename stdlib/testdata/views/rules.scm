@@ -55,6 +55,7 @@
         (query r (tabu (k day) (low (min x)) (high (max x)) (word (max g)) (kinds (count-distinct n)) (v (variance x)) (d (stddev n))))
         (query r (tabu (g) (total (sum wild)) (mean (avg wild)) (low (min wild)) (high (max wild)) (v (variance wild)) (kinds (count-distinct wild))))
         (query r (tabu (wild (big (> n 4))) (a (first g)) (z (last x)) (some (any (> x 50))) (each (all (> x 0))) (hits (sum (> x 9)))))
+        (query r (tabu (g (again g)) (a (sum n)) (b (sum n)) (c (count)) (d (n_))))
         (query r (tabu () (rows (count)) (spread (- (max n) (min n))) (total (sum (* n x)))))
         (query r (join s (k)) (tabu (label) (rows (count)) (total (sum n))) (sel (> rows 1)))
         (query r (tabu (g k) (rows (count))) (tabu (rows) (groups (count))))
