@@ -207,7 +207,7 @@ func TestOnChangeSeesOtherWriters(t *testing.T) {
 
 func TestStaleEntryCatchesUpWithoutAScan(t *testing.T) {
 	var out strings.Builder
-	in := open(t).NewInterp(memlisp.WithStdout(&out), memlisp.WithStderr(&out))
+	in := open(t).NewInterp(memlisp.WithNotices(func(line string) { out.WriteString(line) }))
 	eval(t, in, stock+`
 		(define q (query stock (tabu (kind) (n (sum n)))))
 		(memo-set! q)
