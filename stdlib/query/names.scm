@@ -72,6 +72,8 @@
             (else (resolve-call (resolve-head (car e) (length (cdr e)) columns) (cdr e) columns))))
 
     (define (resolve-call head operands columns)
+      (when (and (memq head '(any all)) (= (length operands) 1)) ; 0 would count as true
+        (resolve-condition (car operands) columns walk))
       (let ((roles (if (window? (cons head operands)) (function-roles (cons head operands)) (map (lambda (_) #f) operands))))
         (cons head (map (lambda (operand role)
                           (walk operand columns (if role (and (eq? head 'fold) (eq? role 'setting)) (not (takes-values? head)))))

@@ -39,6 +39,8 @@
 (test-error "having sees qty only inside an aggregate" (select (k) (from t) (group-by k) (having (> qty 1))))
 (test-error "op 1 (unpivot), where the columns are k, qty: expected the name of at least one column" (query t (unpivot)))
 (test-error "there is no column to take the names from" (query t (colord) (transpose)))
+(test-error "a condition must give a boolean or nil, but qty is of type int" (query t (willbe y (g_or (k) #t qty))))
+(test-error "a condition must give a boolean or nil, but qty is of type int" (query t (sel (all qty))))
 (test-error "work only inside a query" (g_cnt () #t))
 
 ;; An error while running names the op as it was written, wherever that has moved.
