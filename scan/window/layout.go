@@ -54,7 +54,10 @@ func (f frame) layOut(x *relation.Column) *relation.Array {
 		return f.rows.Values(f.t, x)
 	}
 	return relation.Keep(f.rows, laidOut{f.layout(), x}, func() *relation.Array {
-		x, a := f.typed(x)
+		var a relation.Array
+		if a.Type = x.Type; a.Type != shard.Float && a.Type != shard.String { // which have no bounds to find
+			x, a = f.typed(x)
+		}
 		switch a.Type {
 		case shard.Any:
 			a.Boxed = allocate[lisp.Value](f, len(places), lisp.ValueSize)
