@@ -131,7 +131,7 @@ func (r *Relation) Walk(t *lisp.Thread, columns ...*Column) *Walk {
 	}
 	// Resolving a lazy column may have kept the values of one that was prepared before it.
 	for c, substitute := range w.resolved {
-		if substitute == nil && c.cost >= costly {
+		if substitute == nil {
 			w.resolved[c] = r.remembered(c)
 		}
 	}

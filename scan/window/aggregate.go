@@ -25,7 +25,7 @@ func aggregate(f frame, call tabulate.Call) *relation.Column {
 // truth. Such values are mostly few, so it looks only at their groups.
 func witnessing(wanted bool) func(frame, tabulate.Call) *relation.Column {
 	return func(f frame, call tabulate.Call) *relation.Column {
-		witnesses := f.rows.Where(f.test(call.Inputs[0], func(v *expr.Vec, live, found *expr.Mask) {
+		witnesses := f.rows.Where(f.test(call.Inputs[0], (*relation.Reader).Condition, func(v *expr.Vec, live, found *expr.Mask) {
 			if wanted {
 				*found = *v.Truth()
 			} else {
@@ -37,11 +37,13 @@ func witnessing(wanted bool) func(frame, tabulate.Call) *relation.Column {
 }
 
 // test returns the column that is true in the places that mark finds among the values of x.
-func (f frame) test(x *relation.Column, mark func(v *expr.Vec, live, found *expr.Mask)) *relation.Column {
+func (f frame) test(x *relation.Column, read func(*relation.Reader, *relation.Column) *expr.Vec,
+	mark func(v *expr.Vec, live, found *expr.Mask),
+) *relation.Column {
 	return f.rows.Run.Derive([]*relation.Column{x}, func(*relation.Reader) relation.Kernel {
 		var found expr.Mask
 		return func(r *relation.Reader, out *expr.Vec) *expr.Vec {
-			mark(r.Read(x), r.Live, &found)
+			mark(read(r, x), r.Live, &found)
 			return out.SetBools(r.Batch.Len(), &found, nil)
 		}
 	})

@@ -36,7 +36,7 @@ func folding(d fold) func(frame, tabulate.Call) *relation.Column {
 		}
 		times := f.layOut(call.Inputs[1])
 		if times.Nils.Count() > 0 { // a row without a time is in no window, and has none
-			timed := f.test(call.Inputs[1], func(v *expr.Vec, live, found *expr.Mask) { found.Without(live, v.Nils) })
+			timed := f.test(call.Inputs[1], (*relation.Reader).Read, func(v *expr.Vec, live, found *expr.Mask) { found.Without(live, v.Nils) })
 			return f.where(timed, func(f frame) *relation.Column { return apply(f, call) })
 		}
 		return f.moving(d, x, newTimeWindow(call, times))

@@ -26,6 +26,8 @@
 (test-error "cannot measure a window" (rows (query times (willbe w (sums (days 1) x x)))))
 (test-error "a positive number of rows" (of '(1 2) (avgs 0 x)))
 (test-error "expected a number" (of '("a") (sums x)))
+(test-error "a boolean or nil" (of '(0) (g_or () #t x)))
+(test-error "a boolean or nil" (of '(1 0) (g_and () #t x)))
 
 (define t (make-table '(i k) (map (lambda (i) (list i (modulo i 300))) (iota 3000))))
 (define q (query t (willbe c (seen (+ i 1)))))
