@@ -112,7 +112,7 @@ func TestTheLeastUsefulEntriesAreEvicted(t *testing.T) {
 		(memo-set! favourite)
 		(for-each (lambda (size) (rows favourite) (memo-set! (roots size))) (iota 20 2000))
 		(list (memo-drop! favourite) (memo-drop! (roots 2019)) (< 0 (row-count (memo-table)) 6))`, "(#t #t #t)")
-	expectFailure(t, in, `(memo-set! (roots 20000))`, "larger than the budget")
+	expectFailure(t, in, `(memo-set! (roots 20000))`, "memo-set!: the result is larger than the budget")
 
 	// An entry that outgrows the budget gives its rows, but does not keep them.
 	eval(t, in, `(memo-clear!) (define late (query (table nil 't) (sel (< n 0)) (willbe r (sqrt (- 0.1 n))))) (memo-set! late)

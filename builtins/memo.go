@@ -30,16 +30,27 @@ var memoBuiltins = []lisp.Builtin{
 	{
 		Name: "%memo-store", Params: "query keys rules", Effects: changesEntries,
 		Doc: "Runs and stores (base op ...), or the query of an entry. Keys is (needs gives).",
-		Fn3: storeEntry,
+		Fn3: func(t *lisp.Thread, query, keys, rules lisp.Value) lisp.Value {
+			return onBehalfOf(t, "memo-set!", func() { storeEntry(t, query, keys, rules) })
+		},
 	},
 	{
 		Name: "%memo-remove", Params: "entry", Effects: changesEntries,
 		Doc: "Removes an entry.",
 		Fn1: func(t *lisp.Thread, entry lisp.Value) lisp.Value {
-			SessionOf(t).removeEntries(t, asEntry(entry))
-			return lisp.Unspecified
+			return onBehalfOf(t, "memo-drop!", func() { SessionOf(t).removeEntries(t, asEntry(entry)) })
 		},
 	},
+}
+
+// onBehalfOf runs f, and in its errors names the procedure that the script called.
+func onBehalfOf(t *lisp.Thread, name string, f func()) lisp.Value {
+	err := t.Try(f)
+	if e, ok := errors.AsType[*lisp.Error](err); ok && strings.HasPrefix(e.Proc, "%memo-") {
+		e.Proc = name
+	}
+	lisp.Check(err)
+	return lisp.Unspecified
 }
 
 // memoState is what a session keeps about stored results.
@@ -153,7 +164,7 @@ func labelOf(t *lisp.Thread, query lisp.Value) string {
 	return label
 }
 
-func storeEntry(t *lisp.Thread, query, keys, rules lisp.Value) lisp.Value {
+func storeEntry(t *lisp.Thread, query, keys, rules lisp.Value) {
 	s := SessionOf(t)
 	var d memo.Definition
 	if query.IsPair() {
@@ -188,5 +199,4 @@ func storeEntry(t *lisp.Thread, query, keys, rules lisp.Value) lisp.Value {
 	if err != nil {
 		lisp.Fail("%w: %d bytes, and the budget is %d", err, result.Bytes, budget)
 	}
-	return lisp.Unspecified
 }

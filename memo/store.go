@@ -155,24 +155,36 @@ func (s *Store) Save(db *shard.DB, patience time.Duration) error {
 	if s.recent[0].Load() == nil {
 		return nil
 	}
-	ctx, cancel := context.WithCancel(context.Background())
-	defer cancel()
-	waiting := time.AfterFunc(patience, cancel)
-	return db.Transact(ctx, func(tx *shard.Txn) error {
-		waiting.Stop()
-		snapshot := tx.Snapshot()
-		c, err := s.Catalog(snapshot)
-		if err != nil {
+	for {
+		ctx, cancel := context.WithCancel(context.Background())
+		waiting, late := time.AfterFunc(patience, cancel), false
+		err := db.Transact(ctx, func(tx *shard.Txn) error {
+			// The turn has come, but a busy machine may have let the timer cancel the transaction first.
+			if late = !waiting.Stop(); late {
+				return nil
+			}
+			return s.saveFresh(tx)
+		})
+		if cancel(); !late {
 			return err
 		}
-		for _, e := range c.entries {
-			if r := c.Fresh(snapshot, e); r != nil && r != e.saved.Load() {
-				if err := saveResult(tx, e.ID, r); err != nil {
-					return err
-				}
-				e.saved.Store(r)
+		patience = 2*patience + time.Millisecond
+	}
+}
+
+func (s *Store) saveFresh(tx *shard.Txn) error {
+	snapshot := tx.Snapshot()
+	c, err := s.Catalog(snapshot)
+	if err != nil {
+		return err
+	}
+	for _, e := range c.entries {
+		if r := c.Fresh(snapshot, e); r != nil && r != e.saved.Load() {
+			if err := saveResult(tx, e.ID, r); err != nil {
+				return err
 			}
+			e.saved.Store(r)
 		}
-		return nil
-	})
+	}
+	return nil
 }

@@ -22,11 +22,13 @@ var Family = measure.Family{Name: "Memo", Run: run}
 // A workload is an expression that gives a list of rows. A %d in it is the number of the run.
 type workload struct {
 	name   string
-	stored string // the ops of an entry on sales
+	stored string // makes the entries
 	before string // runs before each timing
 	timed  string
 	target float64
 }
+
+func store(ops string) string { return "(memo-set! (query sales " + ops + "))" }
 
 func onSales(ops string) string { return "(rows (query sales " + ops + "))" }
 
@@ -44,27 +46,26 @@ const (
 )
 
 var workloads = []workload{
-	{name: "repeated: tabu, 8 groups", stored: byRegion, timed: onSales(byRegion), target: 200},
-	{name: "repeated: top ten customers", stored: topBuyer, timed: onSales(topBuyer), target: 200},
-	{name: "overlapping: more ops", stored: byRegion, timed: onSales(byRegion + `(sort (desc revenue)) (limit 3)`), target: 200},
-	{name: "overlapping: coarser groups", stored: byStore, timed: onSales(byRegion), target: 200},
-	{name: "overlapping: a new constant each time", stored: byRegion, timed: onSales(byRegion + `(sel (> n %d))`), target: 200},
+	{name: "repeated: tabu, 8 groups", stored: store(byRegion), timed: onSales(byRegion), target: 200},
+	{name: "repeated: top ten customers", stored: store(topBuyer), timed: onSales(topBuyer), target: 200},
+	{name: "overlapping: more ops", stored: store(byRegion), timed: onSales(byRegion + `(sort (desc revenue)) (limit 3)`), target: 200},
+	{name: "overlapping: coarser groups", stored: store(byStore), timed: onSales(byRegion), target: 200},
+	{name: "overlapping: a new constant each time", stored: store(byRegion), timed: onSales(byRegion + `(sel (> n %d))`), target: 200},
 	{name: "memo-scan: sum, after an insert", before: insertRow, timed: sumScan, target: 50},
 	{name: "memo-scan: sum, after an update", before: updateRow, timed: sumScan, target: 50},
 	{name: "memo-scan: by-key, after an insert", before: insertRow, timed: byKeyScan, target: 50},
 	{name: "memo-scan: by-key, after an update", before: updateRow, timed: byKeyScan, target: 50},
 	{name: "memo-scan: own reducers, after an update", before: updateRow, timed: ownReducers, target: 50},
-	{name: "a miss among 1,000 entries", before: manyEntries, timed: onSales(`(sel (< id (+ %d 9000000))) ` + byRegion), target: 1 / 1.05},
+	{name: "a miss among 1,000 entries", stored: manyEntries, timed: onSales(`(sel (< id (+ %d 9000000))) ` + byRegion), target: 1 / 1.05},
 }
 
 // manyEntries are all on the table of the query, and are of the kinds that can match by implication.
 const manyEntries = `
-(when (= (row-count (memo-table)) 0)
   (do ((i 0 (+ i 1))) ((= i 250))
     (memo-set! (query sales (sel (< id i))))
     (memo-set! (query sales (sel (< id i)) (tabu (region) (revenue (sum (* qty price))) (n (count)))))
     (memo-set! (query sales (sel (= id i)) (sort qty)))
-    (memo-set! (query sales (sel (< id 100)) (tabu (region) (revenue (sum (* qty i))))))))`
+    (memo-set! (query sales (sel (< id 100)) (tabu (region) (revenue (sum (* qty i)))))))`
 
 type bench struct {
 	in   *memlisp.Interp
@@ -98,46 +99,42 @@ func run(c measure.Config, report *measure.Report) (err error) {
 func (b *bench) eval(src string) (memlisp.Value, error) { return b.in.Eval(context.Background(), src) }
 
 func (b *bench) measure(report *measure.Report, w workload) error {
-	setUp := "(memo-clear!)"
-	if w.stored != "" {
-		setUp += "(memo-set! (query sales " + w.stored + "))"
-	}
-	if _, err := b.eval(setUp); err != nil {
+	if _, err := b.eval("(memo-clear!)" + w.stored); err != nil {
 		return err
 	}
-	ours, _, err := b.time(w, w.timed)
-	if err != nil {
-		return err
+	// The sides take turns, so that a slow moment of the machine falls on both.
+	sides := [2]string{w.timed, "(parameterize ((memo-enabled #f)) " + w.timed + ")"}
+	var times [2][]time.Duration
+	var rows [2][][]any
+	turns := 1
+	if w.target > 1 {
+		turns = 1 + b.runs // a plain run between two hits would only empty the processor's caches
 	}
-	plainly := "(parameterize ((memo-enabled #f)) " + w.timed + ")"
-	theirs, want, err := b.time(w, plainly)
-	if err != nil {
-		return err
-	}
-	_, got, err := b.once(w.timed, b.runs)
-	if err != nil {
-		return err
+	for first := 0; first <= b.runs; first += turns {
+		for side, src := range sides {
+			for run := first; run < first+turns; run++ {
+				if _, err := b.eval(w.before); err != nil {
+					return err
+				}
+				elapsed, got, err := b.once(src, run)
+				if err != nil {
+					return err
+				}
+				times[side], rows[side] = append(times[side], elapsed), got
+			}
+		}
 	}
 	report.Add(measure.Result{
-		Workload: w.name, Ours: measure.Millis(ours.Median), Theirs: measure.Millis(theirs.Median), Peer: "recomputing",
-		Target: w.target, Note: "first run " + measure.Millis(ours.First).String(),
+		Workload: w.name, Ours: measure.Millis(median(times[0][1:])), Theirs: measure.Millis(median(times[1][1:])), Peer: "recomputing",
+		Target: w.target, Note: "first run " + measure.Millis(times[0][0]).String(),
 	})
-	return duel.Compare(got, want)
+	_, got, err := b.once(w.timed, b.runs)
+	return errors.Join(err, duel.Compare(got, rows[1]))
 }
 
-// time returns the rows of the last run too.
-func (b *bench) time(w workload, src string) (_ measure.Timing, rows [][]any, err error) {
-	times := make([]time.Duration, 1+b.runs)
-	for i := range times {
-		if _, err = b.eval(w.before); err == nil {
-			times[i], rows, err = b.once(src, i)
-		}
-		if err != nil {
-			return measure.Timing{}, nil, err
-		}
-	}
-	slices.Sort(times[1:])
-	return measure.Timing{First: times[0], Median: times[1+b.runs/2]}, rows, nil
+func median(times []time.Duration) time.Duration {
+	slices.Sort(times)
+	return times[len(times)/2]
 }
 
 func (b *bench) once(src string, run int) (time.Duration, [][]any, error) {
