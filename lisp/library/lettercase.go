@@ -1,6 +1,7 @@
 package library
 
 import (
+	"errors"
 	"io"
 	"strings"
 	"unicode/utf8"
@@ -60,7 +61,7 @@ func transformed(t *lisp.Thread, caser cases.Caser, text string) string {
 	out.Grow(len(text))
 	for r := transform.NewReader(strings.NewReader(text), caser); ; t.Poll() {
 		_, err := io.CopyN(&out, r, piece)
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return out.String()
 		}
 		lisp.Check(err)
