@@ -53,9 +53,9 @@ func reference() string {
 		}
 		sections[title] += fmt.Sprintf("| `%s` | %s |\n", strings.ReplaceAll(builtins.Signature(entry), "|", `\|`), asMarkdown.Replace(entry.Doc))
 	}
-	page := referenceIntro
+	page := []string{referenceIntro}
 	for _, title := range []string{"Tables and files", "Syntax", "Procedures"} {
-		page += "\n## " + title + "\n\n| Form | What it does |\n|---|---|\n" + sections[title]
+		page = append(page, "\n## ", title, "\n\n| Form | What it does |\n|---|---|\n", sections[title])
 	}
-	return page
+	return strings.Join(page, "")
 }

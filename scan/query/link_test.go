@@ -73,7 +73,7 @@ func TestLinks(t *testing.T) {
 					sides[side] += fmt.Sprintf(" (willbe %s%d %s)", prefix, i, r.Pick(family...))
 					names[side] += fmt.Sprintf(" %s%d", prefix, i)
 				}
-				keys += fmt.Sprintf("(k%d j%[1]d)", i)
+				keys = fmt.Sprintf("%s(k%d j%[2]d)", keys, i)
 			}
 			ours, theirs := sides[0]+" (colord n"+names[0]+"))", sides[1]+" (colord n"+names[1]+") (rename (n m)))"
 			kind := r.Pick("plain", "select", "include", "exclude", "asof", "asof", "inner", "left", "full")

@@ -46,7 +46,7 @@ func TestOperators(t *testing.T) {
 			source := `(query (table nil "t")` + r.Pick("", "", " (sel (odd? n))", " (sel (< 3 (modulo n 1000) 9))", " (sort (desc u)) (limit 1000000000)")
 			for i := range 1 + r.IntN(3) {
 				keys = append(keys, fmt.Sprint("k", i))
-				source += fmt.Sprintf(" (willbe k%d %s)", i, r.Pick(keyTerms...))
+				source = fmt.Sprintf("%s (willbe k%d %s)", source, i, r.Pick(keyTerms...))
 			}
 			source += fmt.Sprintf(" (willbe z %s) (colord n z %s))", r.Pick("a", "b", "x", "y", "(/ n 4)"), strings.Join(keys, " "))
 			c := &comparison{b, fmt.Sprint("seed ", seed), source, keys, rowsOf(b.eval("(rows %s)", source))}

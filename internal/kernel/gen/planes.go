@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 
 	asm "github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
@@ -39,7 +40,7 @@ func joinPlanes() {
 				l.max(codes, most, most)
 				asm.VMOVDQU(codes, out.at(i*l.bytes))
 			}
-		}, append(planes, out)...)
+		}, slices.Concat(planes, []*stream{out})...)
 		asm.VMOVDQU(most, operand.Mem{Base: load("most")})
 		end()
 	}
