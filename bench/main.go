@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/memlisp/memlisp/bench/corners"
 	"github.com/memlisp/memlisp/bench/interpreter"
 	"github.com/memlisp/memlisp/bench/loading"
 	"github.com/memlisp/memlisp/bench/measure"
@@ -43,6 +44,10 @@ var families = []measure.Family{
 	storage.Family,
 	interpreter.Family,
 	interpreter.Start,
+	corners.Scans,
+	corners.Queries,
+	corners.Tables,
+	corners.Files,
 }
 
 func main() {
@@ -81,10 +86,16 @@ func run() error {
 		}
 		defer pprof.StopCPUProfile()
 	}
+	var all []measure.Result
 	for _, family := range chosen {
-		if err := family.Print(c, os.Stdout); err != nil {
+		results, err := family.Print(c, os.Stdout)
+		if err != nil {
 			return err
 		}
+		all = append(all, results...)
+	}
+	if len(chosen) == len(families) {
+		measure.PrintWorst(os.Stdout, all, 10)
 	}
 	return nil
 }

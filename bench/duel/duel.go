@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/big"
 	"os"
 	"path/filepath"
 	"time"
@@ -16,6 +15,7 @@ import (
 	"github.com/memlisp/memlisp"
 	"github.com/memlisp/memlisp/bench/dataset"
 	"github.com/memlisp/memlisp/bench/measure"
+	"github.com/memlisp/memlisp/persist/parquet"
 )
 
 // A Workload is one job in both languages.
@@ -26,18 +26,23 @@ type Workload struct {
 	// value of Scheme in the variable result. Check is the SQL that gives the same
 	// rows, if that is not SQL itself. Neither is timed.
 	Rows, Check string
-	Target      float64
-	Aside       bool
+	// Ours and Theirs take the place of Scheme and SQL where the job is done from Go.
+	Ours   func(*Ring) error
+	Theirs func(*sql.DB) error
+	// Before and BeforeSQL run ahead of each timing, such as to drop what the last one made.
+	Before, BeforeSQL string
+	Target            float64
+	Aside             bool
 }
 
 // A Ring holds the same tables in memlisp, in the schema main, and in both of DuckDB's modes.
 type Ring struct {
-	DB     *memlisp.DB
-	Interp *memlisp.Interp
+	DB      *memlisp.DB
+	Interp  *memlisp.Interp
+	Config  measure.Config
+	Scratch string // a directory that Close removes
 
-	config  measure.Config
-	peers   []peer
-	scratch string
+	peers []peer
 }
 
 type peer struct {
@@ -47,32 +52,35 @@ type peer struct {
 
 // Open loads the named tables of package dataset.
 func Open(c measure.Config, tables ...string) (_ *Ring, err error) {
-	r := &Ring{config: c}
+	r := &Ring{Config: c}
 	defer func() {
 		if err != nil {
 			err = errors.Join(err, r.Close())
 		}
 	}()
-	if r.scratch, err = os.MkdirTemp("", "duel"); err != nil {
+	if r.Scratch, err = os.MkdirTemp("", "duel"); err != nil {
 		return nil, err
 	}
-	for _, mode := range [][2]string{{"DuckDB memory", ""}, {"DuckDB file", filepath.Join(r.scratch, "peer.duckdb")}} {
-		db, err := dataset.DuckDBFile(c, mode[1], tables...)
-		if err != nil {
-			return nil, err
-		}
-		r.peers = append(r.peers, peer{mode[0], db})
+	inMemory, err := dataset.DuckDB(c, tables...)
+	if err != nil {
+		return nil, err
 	}
+	r.peers = append(r.peers, peer{"DuckDB memory", inMemory})
+	onFile, err := dataset.DuckDBFile(c, filepath.Join(r.Scratch, "peer.duckdb"), tables[0], tables[1:]...)
+	if err != nil {
+		return nil, err
+	}
+	r.peers = append(r.peers, peer{"DuckDB file", onFile})
 	if r.DB, err = memlisp.Open(""); err != nil {
 		return nil, err
 	}
-	r.Interp = r.DB.NewInterp(memlisp.WithOSFiles(), memlisp.WithMemoryLimit(16<<30))
+	r.Interp = r.DB.NewInterp(memlisp.WithOSFiles(), memlisp.WithFormat(parquet.Format()), memlisp.WithMemoryLimit(16<<30))
 	for _, table := range tables {
-		path, err := dataset.File(c, table, "csv")
+		path, err := dataset.File(c, table, "parquet")
 		if err != nil {
 			return nil, err
 		}
-		if _, err := r.Interp.Call(context.Background(), "load-csv", nil, table, path); err != nil {
+		if _, err := r.Interp.Call(context.Background(), "load-parquet", nil, table, path); err != nil {
 			return nil, err
 		}
 	}
@@ -87,27 +95,35 @@ func (r *Ring) Close() (err error) {
 	if r.DB != nil {
 		err = errors.Join(err, r.DB.Close())
 	}
-	return errors.Join(err, os.RemoveAll(r.scratch))
+	return errors.Join(err, os.RemoveAll(r.Scratch))
+}
+
+// EachPeer calls f with DuckDB in each of its modes.
+func (r *Ring) EachPeer(f func(*sql.DB) error) (err error) {
+	for _, p := range r.peers {
+		err = errors.Join(err, f(p.db))
+	}
+	return err
 }
 
 // Prepare runs untimed statements on each side.
 func (r *Ring) Prepare(scheme, statements string) error {
-	for _, p := range r.peers {
-		if statements == "" {
-			break
-		}
-		if _, err := p.db.Exec(statements); err != nil {
-			return err
-		}
-	}
 	_, err := r.Interp.Eval(context.Background(), scheme)
+	return errors.Join(err, r.EachPeer(func(db *sql.DB) error { return execute(db, statements) }))
+}
+
+func execute(db *sql.DB, statements string) error {
+	if statements == "" {
+		return nil
+	}
+	_, err := db.Exec(statements)
 	return err
 }
 
 // Run measures the workloads that the configuration wants.
 func (r *Ring) Run(report *measure.Report, workloads []Workload) error {
 	for _, w := range workloads {
-		if r.config.Wants(w.Name) {
+		if r.Config.Wants(w.Name) {
 			if err := r.run(report, w); err != nil {
 				return fmt.Errorf("%s: %w", w.Name, err)
 			}
@@ -121,16 +137,19 @@ func (r *Ring) Run(report *measure.Report, workloads []Workload) error {
 func (r *Ring) run(report *measure.Report, w Workload) error {
 	ctx := context.Background()
 	var value memlisp.Value
-	ours, err := r.config.Time(func() (err error) {
-		value, err = r.Interp.Eval(ctx, w.Scheme)
-		return err
-	})
+	if w.Ours == nil {
+		w.Ours = func(*Ring) (err error) { value, err = r.Interp.Eval(ctx, w.Scheme); return err }
+	}
+	if w.Theirs == nil {
+		w.Theirs = func(db *sql.DB) error { return execute(db, w.SQL) }
+	}
+	ours, err := r.Config.TimeAfter(func() error { _, err := r.Interp.Eval(ctx, w.Before); return err }, func() error { return w.Ours(r) })
 	if err != nil {
 		return err
 	}
 	best, theirs := r.peers[0], time.Duration(math.MaxInt64)
 	for _, p := range r.peers {
-		timing, err := r.config.Time(func() error { _, err := p.db.Exec(w.SQL); return err })
+		timing, err := r.Config.TimeAfter(func() error { return execute(p.db, w.BeforeSQL) }, func() error { return w.Theirs(p.db) })
 		if err != nil {
 			return err
 		}
@@ -168,61 +187,4 @@ func (r *Ring) check(ctx context.Context, w Workload, result memlisp.Value, db *
 		return err
 	}
 	return Compare(ours, theirs)
-}
-
-// Query returns all rows of an SQL query.
-func Query(db *sql.DB, query string) (all [][]any, err error) {
-	rows, err := db.Query(query)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, rows.Err(), rows.Close()) }()
-	columns, err := rows.Columns()
-	for err == nil && rows.Next() {
-		row, places := make([]any, len(columns)), make([]any, len(columns))
-		for i := range row {
-			places[i] = &row[i]
-		}
-		all, err = append(all, row), rows.Scan(places...)
-	}
-	return all, err
-}
-
-// Compare returns an error for the first row that differs. Floats may differ by rounding.
-func Compare(ours, theirs [][]any) error {
-	if len(ours) != len(theirs) {
-		return fmt.Errorf("memlisp gives %d rows and DuckDB %d", len(ours), len(theirs))
-	}
-	for i, row := range ours {
-		same := len(row) == len(theirs[i])
-		for j := 0; same && j < len(row); j++ {
-			same = agree(row[j], theirs[i][j])
-		}
-		if !same {
-			return fmt.Errorf("row %d is %v in memlisp and %v in DuckDB", i+1, row, theirs[i])
-		}
-	}
-	return nil
-}
-
-func agree(a, b any) bool {
-	if a, ok := a.(time.Time); ok {
-		b, ok := b.(time.Time)
-		return ok && a.Equal(b)
-	}
-	x, inexactA := float(a)
-	y, inexactB := float(b)
-	return fmt.Sprint(a) == fmt.Sprint(b) || (inexactA || inexactB) && math.Abs(x-y) <= 1e-9*max(1, math.Abs(x))
-}
-
-// float returns a number as a float, or NaN for anything else, and whether it was one.
-func float(v any) (_ float64, inexact bool) {
-	if f, ok := v.(float64); ok {
-		return f, true
-	}
-	if n, ok := new(big.Float).SetString(fmt.Sprint(v)); ok {
-		f, _ := n.Float64()
-		return f, false
-	}
-	return math.NaN(), false
 }

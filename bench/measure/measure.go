@@ -37,9 +37,17 @@ type Timing struct {
 
 // Time runs work once and then Runs times more.
 func (c Config) Time(work func() error) (Timing, error) {
+	return c.TimeAfter(func() error { return nil }, work)
+}
+
+// TimeAfter is Time with an untimed step ahead of each run.
+func (c Config) TimeAfter(before, work func() error) (Timing, error) {
 	runtime.GC() // the garbage of the set-up is not the workload's
 	times := make([]time.Duration, 1+c.Runs)
 	for i := range times {
+		if err := before(); err != nil {
+			return Timing{}, err
+		}
 		start := time.Now()
 		if err := work(); err != nil {
 			return Timing{}, err

@@ -1,9 +1,11 @@
 package measure
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"time"
 )
@@ -46,21 +48,32 @@ type Result struct {
 
 // A Report prints the results of one family as a Markdown table.
 type Report struct {
-	out    io.Writer
-	ratios []float64
+	Suffix string // follows the name of each workload
+
+	out     io.Writer
+	results []Result
 }
+
+// Ratio is above 1 where memlisp is ahead.
+func (res Result) Ratio() float64 { return res.Theirs.Amount / res.Ours.Amount }
 
 // Add prints a result.
 func (r *Report) Add(res Result) {
-	ratio := res.Theirs.Amount / res.Ours.Amount
-	if !res.Aside {
-		r.ratios = append(r.ratios, ratio)
-	}
-	r.row(res.Workload, res.Ours.String(), res.Theirs.String()+" "+res.Peer, threeDigits(ratio)+"×", verdict(ratio, res.Target), res.Note)
+	res.Workload += r.Suffix
+	r.results = append(r.results, res)
+	r.row(res.Workload, res.Ours.String(), res.Theirs.String()+" "+res.Peer, threeDigits(res.Ratio())+"×", verdict(res.Ratio(), res.Target), res.Note)
+}
+
+func newReport(out io.Writer, title string) *Report {
+	_, _ = fmt.Fprintf(out, "\n## %s\n\n", title)
+	r := &Report{out: out}
+	r.row("Workload", "memlisp", "Peer", "Ratio", "Target", "Note")
+	r.row("---", "---:", "---", "---:", "---", "---")
+	return r
 }
 
 func (r *Report) row(workload, ours, theirs, ratio, target, note string) {
-	_, _ = fmt.Fprintf(r.out, "| %-34s | %10s | %-24s | %7s | %-11s | %s |\n", workload, ours, theirs, ratio, target, note)
+	_, _ = fmt.Fprintf(r.out, "| %-44s | %10s | %-24s | %7s | %-11s | %s |\n", workload, ours, theirs, ratio, target, note)
 }
 
 func verdict(ratio, target float64) string {
@@ -73,24 +86,30 @@ func verdict(ratio, target float64) string {
 	return fmt.Sprintf("%.3g×", target)
 }
 
-// Print runs the family and writes its table to out.
-func (f Family) Print(c Config, out io.Writer) error {
-	if _, err := fmt.Fprintf(out, "\n## %s\n\n", f.Name); err != nil {
-		return err
-	}
-	r := &Report{out: out}
-	r.row("Workload", "memlisp", "Peer", "Ratio", "Target", "Note")
-	r.row("---", "---:", "---", "---:", "---", "---")
+// Print runs the family, writes its table to out and returns the results.
+func (f Family) Print(c Config, out io.Writer) ([]Result, error) {
+	r := newReport(out, f.Name)
 	if err := f.Run(c, r); err != nil {
-		return fmt.Errorf("%s: %w", f.Name, err)
+		return nil, fmt.Errorf("%s: %w", f.Name, err)
 	}
-	if f.Mean > 0 && len(r.ratios) > 0 {
-		logs := 0.0
-		for _, ratio := range r.ratios {
-			logs += math.Log(ratio)
+	logs, n := 0.0, 0.0
+	for _, res := range r.results {
+		if !res.Aside {
+			logs, n = logs+math.Log(res.Ratio()), n+1
 		}
-		mean := math.Exp(logs / float64(len(r.ratios)))
+	}
+	if f.Mean > 0 && n > 0 {
+		mean := math.Exp(logs / n)
 		r.row("geometric mean", "", "", threeDigits(mean)+"×", verdict(mean, f.Mean), "")
 	}
-	return nil
+	return r.results, nil
+}
+
+// PrintWorst writes the n results with the lowest ratios.
+func PrintWorst(out io.Writer, results []Result, n int) {
+	results = slices.SortedFunc(slices.Values(results), func(a, b Result) int { return cmp.Compare(a.Ratio(), b.Ratio()) })
+	r := newReport(out, "Lowest ratios")
+	for _, res := range results[:min(n, len(results))] {
+		r.Add(res)
+	}
 }
