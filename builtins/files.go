@@ -1,7 +1,7 @@
 package builtins
 
 import (
-	"fmt"
+	"errors"
 	"slices"
 
 	"github.com/memlisp/memlisp/lisp"
@@ -108,9 +108,11 @@ func (k fileKind) load(t *lisp.Thread, args []lisp.Value) lisp.Value {
 			rows += added.Len()
 		}
 		t.Step(rows)
-		if err := tx.Append(table, shards); err != nil {
-			lisp.Check(fmt.Errorf("%s: %w", tr.path, err))
+		err := tx.Append(table, shards)
+		if inRow, ok := errors.AsType[*shard.RowError](err); ok {
+			err = read.Place(inRow)
 		}
+		lisp.Check(err)
 	})
 	return count(rows)
 }

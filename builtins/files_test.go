@@ -76,6 +76,24 @@ func lend(pairs ...string) memlisp.Option {
 	return memlisp.WithFS(fsys)
 }
 
+func TestKeyErrorsNameTheirPlace(t *testing.T) {
+	var many strings.Builder
+	for id := range 100_000 {
+		fmt.Fprintf(&many, "%d,\"two\nlines\"\n", id+10)
+	}
+	s := newFileScript(t, lend("a1", "id,note\n1,x\n", "a2", "Title\n\nid,note\n"+many.String()+"\n1,y\n",
+		"nil", "{\"id\": 1}\n\n{\n\"note\": \"x\"}\n"))
+	s.run(`(create-table "s" "t" '((id int key) (note string)))`)
+	s.fails(`(load-csv "s" "t" "a?")`, "load-csv: a2, line 200005: repeated key id = 1 in s.t")
+	s.fails(`(load-jsonl "s" "t" "nil")`, `load-jsonl: nil, line 3: key column "id" of s.t cannot be nil`)
+
+	s = newFileScript(t, memlisp.WithOSFiles(), memlisp.WithFormat(parquet.Format()))
+	t.Chdir(t.TempDir())
+	s.run(`(create-table "s" "t" '((id int key)))
+		(write-parquet (make-table '(id) '((1) (2))) "p1") (write-parquet (make-table '(id) '((3) (2))) "p2")`)
+	s.fails(`(load-parquet "s" "t" "p?")`, "load-parquet: p2, row 2: repeated key id = 2")
+}
+
 func TestLoadIsAllOrNothing(t *testing.T) {
 	s := newFileScript(t, lend("good", "ZIP,id\n731,1\n", "short", "id,zip\n2,x\n3\n", "word", "id\n2\nx\n", "repeat", "id\n2\n1\n", "other", "id,zap\n2,x\n"))
 	s.run(`(create-table "s" "t" '((id int key) (zip string) (n float)))`)
@@ -84,7 +102,7 @@ func TestLoadIsAllOrNothing(t *testing.T) {
 	}
 	s.fails(`(load-csv "s" "t" "short")`, "eval:1:1: load-csv: short, line 3: too few cells")
 	s.fails(`(load-csv "s" "t" "word")`, `word, line 3: column "id" has "x"`)
-	s.fails(`(load-csv "s" "t" "repeat")`, "repeated key")
+	s.fails(`(load-csv "s" "t" "repeat")`, "repeat, line 3: repeated key id = 1")
 	s.fails(`(load-csv "s" "t" "other")`, `no column "zap"; did you mean "zip"?`)
 	s.fails(`(load-csv "s" "t" "good" 'types '((zip int)))`, "in the table it is string")
 	s.holds(`(table "s" "t")`, "id,zip,n\n1,731,\n")

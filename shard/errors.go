@@ -26,5 +26,14 @@ func (t *Table) nilValue(column int) error {
 	return fmt.Errorf("%s column %q of %s %w", kind, c.Name, t.Name(), ErrNil)
 }
 
-// inRow says which of a statement's rows, counted here from 0, caused an error.
-func inRow(row int, err error) error { return fmt.Errorf("row %d: %w", row+1, err) }
+// A RowError says which of a statement's rows caused an error.
+type RowError struct {
+	Row int // from 0
+	Err error
+}
+
+func (e *RowError) Error() string { return fmt.Sprintf("row %d: %v", e.Row+1, e.Err) }
+
+func (e *RowError) Unwrap() error { return e.Err }
+
+func inRow(row int, err error) error { return &RowError{row, err} }

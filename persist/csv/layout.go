@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/memlisp/memlisp/internal/grid"
 	"github.com/memlisp/memlisp/persist/exchange"
 	"github.com/memlisp/memlisp/persist/infer"
 )
@@ -50,7 +51,7 @@ func (l *layout) Split(block *exchange.Block, part *exchange.Part) (int, error) 
 				parser.AddCells(cells, i)
 			}
 		}
-		part.Rows += len(cells.Lines)
+		part.Lines = append(part.Lines, cells.Lines...)
 	}
 	return s.line, nil
 }
@@ -124,20 +125,13 @@ func noteTotals(part *exchange.Part) {
 func (l *layout) wrongWidth(text []byte, row []infer.Span, line int) error {
 	cell := func(i int) string { return infer.Quote(string(text[row[i].Start:row[i].End])) }
 	width := len(l.names)
-	counts := fmt.Sprintf("%s, but %s has %d", count(len(row), "cell"), l.widthFrom, width)
+	counts := fmt.Sprintf("%s, but %s has %d", grid.Count(len(row), "cell"), l.widthFrom, width)
 	if len(row) > width {
 		return exchange.ErrorAt(line, "too many cells: the row has %s; %s follows column %s. Quote a cell that holds %q, or give 'separator or 'skip",
 			counts, cell(width), infer.Quote(l.names[width-1]), l.separator)
 	}
 	return exchange.ErrorAt(line, "too few cells: the row has %s; column %s is missing after %s. If the file is whole, 'separator or 'skip may help",
 		counts, infer.Quote(l.names[len(row)]), cell(len(row)-1))
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // overlong explains a row that does not end within the limit.

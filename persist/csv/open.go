@@ -2,12 +2,12 @@ package csv
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 
 	"github.com/memlisp/memlisp/persist/exchange"
@@ -16,9 +16,10 @@ import (
 
 const headBytes = 64 << 10
 
-// separatorLine is the first line with which Excel is told the separator.
+// separatorLine is the first line with which Excel is told the separator. With
+// a letter or a digit, it is rather the name of a column.
 var separatorLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^"?(?i:sep)=([\t -!#-~])"?[\t,;| ]*(?:\r\n|\r|\n)`)
+	return regexp.MustCompile(`^"?(?i:sep)=([^[:alnum:][:cntrl:][:^ascii:]"]|\t)"?[\t,;| ]*(?:\r\n|\r|\n)`)
 })
 
 // open finds the separator and the header, and skips all before the first row.
@@ -40,7 +41,7 @@ func open(s *exchange.Stream, r *exchange.Request) (exchange.Opening, error) {
 	if len(header.cells) > maxColumns {
 		return exchange.Opening{}, exchange.ErrorAt(header.line, "there are more than %d columns", maxColumns)
 	}
-	sm.noticeDoubts(s, r, h)
+	keepText := sm.noticeDoubts(s, r, h)
 	l := &layout{separator: sm.separator, keepBlank: r.KeepBlankRows, formulas: !r.RawFormulas, widthFrom: "the header"}
 	cells := header.cells
 	if r.NoHeader {
@@ -55,12 +56,21 @@ func open(s *exchange.Stream, r *exchange.Request) (exchange.Opening, error) {
 	for !r.NoHeader && l.named > 1 && cells[l.named-1] == "" {
 		l.named--
 	}
-	return exchange.Opening{Layout: l, Names: l.names[:l.named], Semicolons: l.separator == ';'}, nil
+	return exchange.Opening{Layout: l, Names: l.names[:l.named], Semicolons: l.separator == ';', KeepText: keepText}, nil
 }
 
-// skipPreamble skips the lines that the user asks for and Excel's sep= line. It
+// skipPreamble skips Excel's sep= line and the lines that the user asks for. It
 // returns the separator, or 0 if neither has named one.
 func skipPreamble(s *exchange.Stream, r *exchange.Request) (byte, error) {
+	head, _, err := s.Peek(headBytes)
+	if err != nil {
+		return 0, err
+	}
+	separator := r.Separator
+	if match := separatorLine().FindSubmatch(head); match != nil && (r.Skip == nil || *r.Skip > 0) {
+		separator = cmp.Or(separator, match[1][0])
+		s.Skip(len(match[0]))
+	}
 	for r.Skip != nil && s.Line() < *r.Skip {
 		head, all, err := s.Peek(headBytes)
 		end := bytes.IndexAny(head, "\r\n")
@@ -79,15 +89,7 @@ func skipPreamble(s *exchange.Stream, r *exchange.Request) (byte, error) {
 			s.Skip(1)
 		}
 	}
-	head, _, err := s.Peek(headBytes)
-	separator := r.Separator
-	if match := separatorLine().FindSubmatch(head); match != nil {
-		if separator == 0 {
-			separator = match[1][0]
-		}
-		s.Skip(len(match[0]))
-	}
-	return separator, err
+	return separator, nil
 }
 
 // sampleStream looks further ahead for as long as long rows keep the sample small.
@@ -131,42 +133,6 @@ func checkText(head []byte) error {
 		return exchange.ErrorAt(exchange.CountLines(before)+1, `the header has NUL bytes; if the file is UTF-16, say 'encoding "utf-16le"`)
 	}
 	return exchange.CheckUTF8(head)
-}
-
-// noticeDoubts tells the user what was assumed in taking record h as the header.
-func (sm *sample) noticeDoubts(s *exchange.Stream, r *exchange.Request, h int) {
-	header, line := sm.records[h], s.Line()+sm.records[h].line
-	if h > 0 {
-		r.Notice("%s: skipped %s above the header on line %d, starting with %s; 'skip overrides that",
-			s.Name, count(header.line-1, "line"), line, infer.Quote(sm.records[0].cells[0]))
-	}
-	values := 0
-	for _, cell := range header.cells {
-		if infer.Classify(cell) == infer.Value {
-			values++
-		}
-	}
-	switch below := sm.records[h+1:]; {
-	case len(header.cells) == 1 && sm.rival != 0 && sm.rival != sm.separator:
-		r.Notice("%s is read as one column, though most lines have %q; if that separates cells, give 'separator and 'skip", s.Name, sm.rival)
-	case sm.quotedWhole():
-		r.Notice("%s is read as one column, because each line is one quoted cell; if it is a table, save it again without those quotes", s.Name)
-	case r.NoHeader || r.Skip != nil:
-	case header.isComment() && len(below) > 0 && below[0].isHeader() && !sm.namesValues(h, sampleRows):
-		r.Notice("%s: line %d is taken as the header; if it is a comment, say 'skip %[2]d", s.Name, line)
-	case values > 0 && 3*values >= header.filled && !header.isHeader():
-		r.Notice("%s: line %d is taken as the header, but it looks like a row; if it is one, say 'header #f", s.Name, line)
-	case len(below) > 0 && slices.Contains(header.cells[1:], "") && below[0].filled > header.filled && below[0].isHeader():
-		r.Notice("%s: the header on line %d lacks some names; if the next line has them, say 'skip %[2]d", s.Name, line)
-	}
-}
-
-// quotedWhole reports a single column whose name and cells would all split alike,
-// as when a spreadsheet has opened a file at the wrong separator and saved it again.
-func (sm *sample) quotedWhole() bool {
-	marks := func(r record) int { return strings.Count(r.cells[0], string(sm.separator)) }
-	want := marks(sm.records[0])
-	return want > 0 && len(sm.records) > 1 && !slices.ContainsFunc(sm.records, func(r record) bool { return len(r.cells) > 1 || marks(r) != want })
 }
 
 // nameColumns names the cells of a header that are empty or repeated.

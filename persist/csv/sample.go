@@ -141,8 +141,7 @@ func (sm *sample) header(titles bool) int {
 // lines are not the table's own header, above a row of units.
 func (sm *sample) followsDetails(i int) bool {
 	header, first := sm.records[i], sm.records[0]
-	if header.filled < sm.width || !sm.namesValues(i, 0) ||
-		slices.ContainsFunc(header.cells, func(cell string) bool { return infer.Classify(cell) == infer.Value }) {
+	if header.filled < sm.width || !sm.namesValues(i, 0) || slices.ContainsFunc(header.cells, isValue) {
 		return false
 	}
 	setApart := header.afterBlank && !sm.records[i+1].afterBlank
@@ -155,7 +154,7 @@ func (r record) isComment() bool { return strings.HasPrefix(r.cells[0], "# ") }
 
 // isDetail reports whether r is a label and its value, as in Account,12345.
 func (r record) isDetail() bool {
-	return len(r.cells) > 1 && !r.isHeader() && infer.Classify(r.cells[0]) == infer.Word && infer.Classify(r.cells[1]) == infer.Value
+	return len(r.cells) > 1 && !r.isHeader() && infer.Classify(r.cells[0]) == infer.Word && isValue(r.cells[1])
 }
 
 // fits reports whether r has the width of the table, but for a separator at
@@ -174,15 +173,21 @@ func (sm *sample) fits(r record) bool {
 	return false
 }
 
+func isValue(cell string) bool { return infer.Classify(cell) == infer.Value }
+
+func isYear(cell string) bool {
+	year, _ := strconv.Atoi(cell)
+	return year >= 1900 && year <= 2100
+}
+
 // isHeader reports whether the cells are names. After a name, years are too.
 func (r record) isHeader() bool {
 	names := 0
 	for _, cell := range r.cells {
-		year, _ := strconv.Atoi(cell)
 		switch class := infer.Classify(cell); {
 		case class == infer.Word:
 			names++
-		case class == infer.Value && (names == 0 || year < 1900 || year > 2100):
+		case class == infer.Value && (names == 0 || !isYear(cell)):
 			return false
 		}
 	}

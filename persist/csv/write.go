@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"slices"
 	"sync/atomic"
@@ -29,6 +30,7 @@ func write(ctx context.Context, out io.Writer, source *shard.Table, r *exchange.
 	for _, c := range append([]byte(separators+"\"\r\n"), w.separator) {
 		w.special[c] = true
 	}
+	out = &firstLine{Writer: out, separator: w.separator}
 	if !r.NoHeader {
 		if _, err := out.Write(w.header(source.Columns())); err != nil {
 			return err
@@ -42,6 +44,23 @@ func write(ctx context.Context, out io.Writer, source *shard.Table, r *exchange.
 		r.Notice("rows whose strings are all nil are written blank; read them back with 'keep-blank-rows #t")
 	}
 	return err
+}
+
+// A firstLine puts a sep= line of its own before text that would pass for one.
+type firstLine struct {
+	io.Writer
+	separator byte
+	written   bool
+}
+
+func (f *firstLine) Write(text []byte) (int, error) {
+	if !f.written && separatorLine().Match(text) {
+		if _, err := fmt.Fprintf(f.Writer, "sep=%c\n", f.separator); err != nil {
+			return 0, err
+		}
+	}
+	f.written = f.written || len(text) > 0
+	return f.Writer.Write(text)
 }
 
 func (w *writer) header(fields []shard.ColumnDef) (b []byte) {

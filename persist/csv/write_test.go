@@ -24,3 +24,12 @@ func TestTextStaysText(t *testing.T) {
 		t.Errorf("without escapes, got %q", got)
 	}
 }
+
+func TestTextLikeASepLine(t *testing.T) {
+	for _, r := range []request{{}, {NoHeader: true}} {
+		const text = "sep=,\n\"sep=;\"\nx\n"
+		if got := exchangetest.Write(t, Format(), r, exchangetest.Read(t, Format(), r, text).Table); got != text {
+			t.Errorf("got %q", got)
+		}
+	}
+}

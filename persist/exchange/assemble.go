@@ -33,12 +33,12 @@ type pendingShard struct {
 
 // add appends a part's rows, and appends to full the shards that they complete.
 func (a *assembler) add(part *Part, full []*pendingShard) ([]*pendingShard, error) {
-	for from := 0; from < part.Rows; {
+	for from := 0; from < part.Rows(); {
 		if a.filling == nil {
 			a.start()
 		}
 		s := a.filling
-		to := min(part.Rows, from+a.shardRows-s.rows)
+		to := min(part.Rows(), from+a.shardRows-s.rows)
 		bytes := 0
 		for i, c := range s.columns {
 			if c != nil && c.reading != 0 {

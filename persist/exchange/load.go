@@ -1,6 +1,7 @@
 package exchange
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,12 +56,12 @@ type load struct {
 // matched by name.
 func ReadText(ctx context.Context, inputs files.Inputs, r *Request, format TextFormat) (*Table, error) {
 	l := &load{format: format, inputs: inputs, request: r, byName: map[string]*column{}}
-	if _, err := l.run(ctx, true); err != nil {
+	if _, err := l.run(ctx, &pass{probe: true}); err != nil {
 		return nil, err
 	}
 	l.plan()
 	l.shardRows = ShardRows(len(l.columns))
-	rows, err := l.run(ctx, false)
+	rows, err := l.run(ctx, new(pass))
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +69,7 @@ func ReadText(ctx context.Context, inputs files.Inputs, r *Request, format TextF
 		return nil, err
 	}
 	if l.plan() {
-		again, err := l.run(ctx, false)
+		again, err := l.run(ctx, new(pass))
 		if err != nil {
 			return nil, err
 		}
@@ -81,7 +82,13 @@ func ReadText(ctx context.Context, inputs files.Inputs, r *Request, format TextF
 			r.Notice(`%s: column %s may hold a spreadsheet's dates, which count days from (date "1899-12-30"); it is read as numbers`, inputs[0].Name, infer.Quote(c.Name))
 		}
 	}
-	return NewTable(l.fields(), func(i int) []*shard.Column { return l.columns[i].encoded }), nil
+	table := NewTable(l.fields(), func(i int) []*shard.Column { return l.columns[i].encoded })
+	table.Place = func(e *shard.RowError) error {
+		// Finding the line again spares every load a list of them.
+		_, err := l.run(ctx, &pass{blamed: e})
+		return cmp.Or[error](err, e)
+	}
+	return table, nil
 }
 
 // looksLikeSerialDates reports a column of numbers that is named like a date,

@@ -24,12 +24,14 @@ type Opening struct {
 	Names []string
 	// Semicolons says that these separate the cells.
 	Semicolons bool
+	// KeepText says that columns are strings unless their type is given.
+	KeepText bool
 }
 
 // A Part is the rows of one block, by column.
 type Part struct {
-	// Rows is for the layout to count.
-	Rows int
+	// Lines is where the layout lists the line on which each row starts, from 1.
+	Lines []int32
 	// Cells is working memory for the layout.
 	Cells infer.Cells
 
@@ -38,6 +40,9 @@ type Part struct {
 	used    []*partColumn
 	remarks []remark
 }
+
+// Rows returns the number of rows so far.
+func (p *Part) Rows() int { return len(p.Lines) }
 
 type remark struct {
 	format string
@@ -62,7 +67,7 @@ type partColumn struct {
 }
 
 // Column returns the parser for the column that the file calls name, ready for
-// the cell of row p.Rows: earlier rows that lacked the column are nil. The
+// the cell of the next row: earlier rows that lacked the column are nil. The
 // result is nil if this pass does not need the column.
 func (p *Part) Column(name string) *infer.Parser {
 	c := p.parsers[name]
@@ -77,7 +82,7 @@ func (p *Part) Column(name string) *infer.Parser {
 	if !c.wanted {
 		return nil
 	}
-	c.PadTo(p.Rows)
+	c.PadTo(p.Rows())
 	return &c.Parser
 }
 
@@ -85,5 +90,5 @@ func (p *Part) reset() {
 	for _, c := range p.used {
 		c.inUse = false
 	}
-	p.used, p.Rows, p.remarks = p.used[:0], 0, p.remarks[:0]
+	p.used, p.Lines, p.remarks = p.used[:0], p.Lines[:0], p.remarks[:0]
 }

@@ -7,14 +7,19 @@ import (
 	"sync/atomic"
 
 	"github.com/memlisp/memlisp/persist/infer"
+	"github.com/memlisp/memlisp/shard"
 )
 
-// A pass goes over the files once, or over their first block if it is a probe.
+// A pass goes over the files once.
 type pass struct {
 	*load
+	// probe ends it after the first block, and keeps no values.
 	probe bool
-	size  int64 // stored bytes
-	done  atomic.Int64
+	// blamed, unless it is nil, ends it at that row, with the error placed there.
+	blamed *shard.RowError
+
+	size int64 // stored bytes
+	done atomic.Int64
 
 	// Where blocks are being taken.
 	nextInput int
@@ -46,9 +51,9 @@ type worker struct {
 	full          []*pendingShard
 }
 
-// run makes one pass, and returns the number of rows.
-func (l *load) run(ctx context.Context, probe bool) (int, error) {
-	p := &pass{load: l, probe: probe, size: l.inputs.Size(), shards: assembler{load: l}}
+// run makes the pass, and returns the number of rows.
+func (l *load) run(ctx context.Context, p *pass) (int, error) {
+	p.load, p.size, p.shards = l, l.inputs.Size(), assembler{load: l}
 	err := InOrder(ctx, func() Steps {
 		w := &worker{pass: p, part: Part{load: l, parsers: map[string]*partColumn{}}}
 		return Steps{Take: w.take, Work: w.work, Deliver: w.deliver, After: w.encode}
@@ -138,6 +143,9 @@ func (w *worker) deliver() error {
 	if w.probe {
 		return nil
 	}
+	if e := w.blamed; e != nil && e.Row < w.shards.rows+w.part.Rows() {
+		return fmt.Errorf("%s, line %d: %w", f.Name, f.line+int(w.part.Lines[e.Row-w.shards.rows]), e.Err)
+	}
 	for _, r := range w.part.remarks {
 		if !slices.Contains(f.remarks, r.format) {
 			f.remarks = append(f.remarks, r.format)
@@ -162,7 +170,9 @@ func (p *pass) addHeader(f *file) error {
 		if err != nil {
 			return err
 		}
-		names[i] = c.Name
+		if names[i] = c.Name; f.KeepText {
+			c.evidence.KeepText()
+		}
 	}
 	slices.Sort(names)
 	switch {

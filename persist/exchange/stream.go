@@ -111,7 +111,11 @@ func (s *Stream) next(b *Block, opening Opening) (err error) {
 
 // CountLines counts line ends: LF, CRLF and CR.
 func CountLines(text []byte) int {
-	return bytes.Count(text, []byte("\n")) + bytes.Count(text, []byte("\r")) - bytes.Count(text, []byte("\r\n"))
+	lines := bytes.Count(text, []byte("\n"))
+	if bytes.IndexByte(text, '\r') >= 0 {
+		lines += bytes.Count(text, []byte("\r")) - bytes.Count(text, []byte("\r\n"))
+	}
+	return lines
 }
 
 // CheckUTF8 returns an error at the first line of text that is not UTF-8.

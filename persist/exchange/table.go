@@ -16,6 +16,10 @@ type Field struct {
 // A Table is what was read: for each shard, one column for each field.
 type Table struct {
 	Fields []Field
+	// Place rewords an error about one of the rows, to say where that is in the
+	// files. They must still be open.
+	Place func(*shard.RowError) error
+
 	shards [][]*shard.Column
 }
 

@@ -86,6 +86,13 @@ func (e *Evidence) Merge(next *Evidence, file string, line int) {
 	e.plainlyText = e.possible&typed == 0 && (varied || strays+e.counts[kindCode] > values+many)
 }
 
+// KeepText rules out every reading but text, unless the type is given.
+func (e *Evidence) KeepText() {
+	if e.spec.Type == 0 {
+		e.possible, e.plainlyText = e.possible&^typed, true
+	}
+}
+
 func (e *Evidence) narrow(allows Reading, w Witness) {
 	if e.possible&^allows != 0 {
 		e.possible &= allows

@@ -1,107 +1,95 @@
 package infer
 
 import (
-	"encoding/binary"
-	"math"
-	"math/bits"
 	"slices"
-	"strconv"
 
 	"github.com/memlisp/memlisp/internal/calendar"
+	"github.com/memlisp/memlisp/shard"
 )
 
 // addRun adds cells from a row on for as long as they have the commonest
 // spelling of the column's type, and returns the row where it stopped. Each
 // loop runs only once such a cell can rule out nothing more.
 func (p *Parser) addRun(cells *Cells, column, row int) int {
-	e := &p.Evidence
+	e, v := &p.Evidence, &p.Values
+	if p.reading == 0 {
+		v.Reset() // the loops only gather evidence
+	}
 	left := e.possible &^ (asText | asAny | noComma)
+	r := run{
+		text: cells.Text, spans: cells.Spans[row*cells.Width+column:], stride: cells.Width,
+		rows: len(cells.Lines) - row, values: v, first: v.Len(),
+	}
+	var added int
+	k := kindNumber
 	switch {
 	case p.reading == asAny:
-		return row
 	case left&^noValue == 0 && e.plainlyText:
 		if p.reading == asText {
-			p.addStrings(cells, column, row)
+			p.addStrings(&r)
 		}
 		return len(cells.Lines)
 	case left == 0 || left&noValue != 0 || p.reading == asText:
-		return row
-	case left&^(dates|times) == 0 && p.rules.DateFormat == "":
-		return p.addISODates(cells, column, row)
+		added = r.nils()
+	case p.expectsISO():
+		added, k = r.dates(p), kindDate
 	case left == asBool:
-		return p.addBools(cells, column, row)
+		added, k = r.bools(), kindBool
 	case left&^(ints|floats) != 0:
-		return row
 	case left == asFloatPoint || left&ints == 0 && p.rules.Decimal == '.':
-		return p.addDecimals(cells, column, row, '.')
+		added = r.decimals('.')
 	case e.possible&noComma == 0 && left == asFloatComma || left&ints == 0 && p.rules.Decimal == ',':
-		return p.addDecimals(cells, column, row, ',')
+		added = r.decimals(',')
 	case p.reading&floats != 0:
-		return p.addDecimals(cells, column, row, 0)
+		added = r.decimals(0)
+	default:
+		added = r.ints()
 	}
-	return p.addInts(cells, column, row)
+	e.counts[k] += added - r.empty
+	return row + added
 }
 
-// endRun counts the values of a run, and drops them if they are not wanted.
-func (p *Parser) endRun(k kind, values int) {
-	p.Evidence.counts[k] += values
-	if p.reading == 0 {
-		p.Values.Reset()
+// A run is the cells of one column from some row on. Each of its loops appends
+// to values until a cell is not of its kind, and returns how many it took.
+type run struct {
+	text         []byte
+	spans        []Span
+	stride, rows int
+	values       *shard.Vector
+	first        int // the place in values of the first cell
+	empty        int // cells that were nil
+}
+
+// cell returns the place and length of cell i, and marks an empty one as nil.
+func (r *run) cell(i int) (at, n int32) {
+	span := r.spans[i*r.stride]
+	if span.Start == span.End {
+		r.values.Nils.Set(r.first + i)
+		r.empty++
 	}
+	return span.Start, span.End - span.Start
 }
 
-const (
-	ones  = 0x0101010101010101
-	highs = 0x80 * ones
-)
-
-// wordValue reads the first n bytes of w, from 1 to 8, as decimal digits.
-func wordValue(w uint64, n int32) (uint64, bool) {
-	w = (w ^ '0'*ones) << (uint(64-8*n) & 63)
-	ok := (w+(0x7f-9)*ones|w)&highs == 0
-	w = (w * (10<<8 + 1) >> 8) & 0x00ff00ff00ff00ff
-	w = (w * (100<<16 + 1) >> 16) & 0x0000ffff0000ffff
-	return w * (10000<<32 + 1) >> 32, ok
-}
-
-func word(text []byte, at int32) uint64 { return binary.LittleEndian.Uint64(text[at : at+8]) }
-
-// cutSign returns the n bytes at a place without their minus, and 1 or -1.
-func cutSign(text []byte, at, n int32) (_, _ int32, sign int64) {
-	if text[at] == '-' {
-		return at + 1, n - 1, -1
+func (r *run) nils() int {
+	for ; r.empty < r.rows; r.empty++ {
+		if span := r.spans[r.empty*r.stride]; span.Start != span.End || span.Quoted {
+			break
+		}
+		r.values.AppendNil()
 	}
-	return at, n, 1
+	return r.empty
 }
 
-// longValue reads n digits, from 0 to 16.
-func longValue(text []byte, at, n int32) (uint64, bool) {
-	switch {
-	case n == 0:
-		return 0, true
-	case n <= 8:
-		return wordValue(word(text, at), n)
-	}
-	high, highOK := wordValue(word(text, at), n-8)
-	low, lowOK := wordValue(word(text, at+n-8), 8)
-	return high*1e8 + low, highOK && lowOK
-}
-
-func (p *Parser) addInts(cells *Cells, column, row int) int {
-	text, spans, width := cells.Text, cells.Spans, cells.Width
-	out := slices.Grow(p.Values.Ints, len(cells.Lines)-row)
-	before := len(out)
-	nils := 0
-	for i := row*width + column; i < len(spans); i += width {
-		at, n := spans[i].Start, spans[i].End-spans[i].Start
+func (r *run) ints() int {
+	text, out := r.text, slices.Grow(r.values.Ints, r.rows)
+	for i := range r.rows {
+		at, n := r.cell(i)
 		if n == 0 {
-			p.Values.Nils.Set(len(out))
-			out, nils = append(out, 0), nils+1
+			out = append(out, 0)
 			continue
 		}
 		at, n, sign := cutSign(text, at, n)
-		w := word(text, at)
-		value, ok := wordValue(w, n)
+		value, ok := wordValue(word(text, at), n)
 		if uint32(n-1) >= 8 {
 			if ok = n > 0 && n <= exactDigits; ok {
 				value, ok = longValue(text, at, n)
@@ -113,204 +101,78 @@ func (p *Parser) addInts(cells *Cells, column, row int) int {
 		}
 		out = append(out, sign*int64(value))
 	}
-	p.Values.Ints = out
-	added := len(out) - before
-	p.endRun(kindNumber, added-nils)
-	return row + added
+	r.values.Ints = out
+	return len(out) - r.first
 }
 
-// leastOf[n] is the least number that is written with n digits.
-var leastOf = [16]uint64{0, 0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14}
-
-var powersOfTen = [...]uint64{
-	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19,
-}
-
-// findByte returns the place of the first c in w, or 8.
-func findByte(w uint64, c byte) int32 {
-	w ^= uint64(c) * ones
-	return int32(bits.TrailingZeros64((w-ones)&^w&highs) / 8)
-}
-
-// addDecimals reads floats with the given decimal mark, or with none.
-func (p *Parser) addDecimals(cells *Cells, column, row int, mark byte) int {
-	text, spans, width := cells.Text, cells.Spans, cells.Width
-	out := slices.Grow(p.Values.Floats, len(cells.Lines)-row)
-	before := len(out)
-	nils := 0
-	for i := row*width + column; i < len(spans); i += width {
-		at, n := spans[i].Start, spans[i].End-spans[i].Start
-		if n == 0 {
-			p.Values.Nils.Set(len(out))
-			out, nils = append(out, 0), nils+1
-			continue
-		}
-		at, n, sign := cutSign(text, at, n)
-		w := word(text, at)
-		var f float64
-		var ok bool
-		if whole := min(findByte(w, mark), n); uint32(n-1) < 8 && mark != 0 {
-			// Closing the gap of the mark leaves an integer.
-			low := uint64(1)<<(8*uint(whole)) - 1
-			fraction := max(n-whole-1, 0)
-			var digits uint64
-			digits, ok = wordValue(w&low|w>>8&^low, whole+fraction)
-			ok = ok && whole > 0 && whole != n-1 && (byte(w) != '0' || whole == 1)
-			f = float64(int64(digits)) / float64(int64(powersOfTen[fraction&15]))
-		} else {
-			f, ok = longDecimal(text, at, n, mark)
-		}
-		if !ok && mark != 0 {
-			f, ok = scientific(text, at, n, mark)
+// decimals reads floats with the given decimal mark, or with none.
+func (r *run) decimals(mark byte) int {
+	out := slices.Grow(r.values.Floats, r.rows)
+	for i := range r.rows {
+		f, ok := 0.0, true
+		if at, n := r.cell(i); n > 0 {
+			f, ok = decimal(r.text, at, n, mark)
 		}
 		if !ok {
 			break
 		}
-		out = append(out, float64(sign)*f)
+		out = append(out, f)
 	}
-	p.Values.Floats = out
-	added := len(out) - before
-	p.endRun(kindNumber, added-nils)
-	return row + added
+	r.values.Floats = out
+	return len(out) - r.first
 }
 
-// longDecimal reads a number without sign or exponent that keptBy would accept
-// unchecked.
-func longDecimal(text []byte, at, n int32, mark byte) (float64, bool) {
-	digits, fraction, ok := decimalDigits(text, at, n, mark)
-	if !ok {
-		return 0, false
-	}
-	return divide(digits, powersOfTen[fraction]), true
-}
-
-// scientific is longDecimal for a number with an exponent, as programs print it.
-func scientific(text []byte, at, n int32, mark byte) (float64, bool) {
-	const longest = int32(len("e-308"))
-	end, e := at+n, at+n-2
-	for e > at && end-e < longest && text[e]|0x20 != 'e' {
-		e--
-	}
-	if e <= at || text[e]|0x20 != 'e' {
-		return 0, false
-	}
-	from := e + 1
-	if from+1 < end && (text[from] == '-' || text[from] == '+') {
-		from++
-	}
-	size, isPower := wordValue(word(text, from), end-from)
-	digits, fraction, ok := decimalDigits(text, at, e-at, mark)
-	if !ok || !isPower || e-at > printedDigits+1 {
-		return 0, false
-	}
-	power := int(size) - int(fraction)
-	if text[e+1] == '-' {
-		power = -int(size) - int(fraction)
-	}
-	// Where both factors are exact, one operation rounds once.
-	const exactPower = 22
-	switch short := e-at <= exactDigits; {
-	case short && power >= 0 && power <= exactPower:
-		return float64(int64(digits)) * math.Pow10(power), true
-	case short && power < 0 && power >= -exactPower:
-		return float64(int64(digits)) / math.Pow10(-power), true
-	case power < 0 && -power < len(powersOfTen):
-		f := divide(digits, powersOfTen[-power])
-		return f, isModest(f)
-	}
-	f, err := strconv.ParseFloat(string(text[at:end]), 64)
-	return f, err == nil && mark == '.' && isModest(f)
-}
-
-// decimalDigits returns a number's digits without their mark, and how many follow it.
-func decimalDigits(text []byte, at, n int32, mark byte) (digits uint64, fraction int32, ok bool) {
-	if n == 0 {
-		return 0, 0, false
-	}
-	whole := n
-	if mark != 0 {
-		if whole = findByte(word(text, at), mark); whole == 8 {
-			whole += findByte(word(text, at+8), mark)
-		}
-		whole = min(whole, n)
-	}
-	fraction = max(n-whole-1, 0)
-	if whole == 0 || whole > 13 || whole+fraction >= int32(len(powersOfTen)) || whole == n-1 || text[at] == '0' && whole > 1 {
-		return 0, 0, false
-	}
-	digits, ok = longValue(text, at, whole)
-	for from := at + whole + 1; from < at+n; from += 8 {
-		size := min(at+n-from, 8)
-		part, isDigits := wordValue(word(text, from), size)
-		digits, ok = digits*powersOfTen[size]+part, ok && isDigits
-	}
-	return digits, fraction, ok && digits < 1e17
-}
-
-// divide returns the float nearest to a / b.
-func divide(a, b uint64) float64 {
-	if a|b < 1<<53 || a == 0 {
-		return float64(int64(a)) / float64(int64(b)) // both are exact, so this rounds once
-	}
-	// Shifted like this, the quotient has 62 or 63 bits. Its last one also stands
-	// for the remainder, so that converting it rounds the right way.
-	up, down := bits.LeadingZeros64(a), bits.LeadingZeros64(b)
-	a, b = a<<up, b<<down
-	quotient, remainder := bits.Div64(a>>2, a<<62, b)
-	scale := math.Float64frombits(uint64(1023+down-up-62) << 52)
-	return float64(int64(quotient|min(remainder, 1))) * scale
-}
-
-func (p *Parser) addBools(cells *Cells, column, row int) int {
+func (r *run) bools() int {
 	const lower = 0x20 * ones
 	const wordTrue, wordFalse = 0x65757274, 0x65736c6166 // the words' bytes, backwards
-	from := row
-	for ; row < len(cells.Lines); row++ {
-		span := cells.Spans[row*cells.Width+column]
-		n := span.End - span.Start
-		w := (word(cells.Text, span.Start) | lower) & (1<<(8*uint(n)) - 1)
-		if min(w^wordTrue, w^wordFalse) != 0 {
+	out := r.values.Ints
+	for i := range r.rows {
+		at, n := r.cell(i)
+		w := (word(r.text, at) | lower) & (1<<(8*uint(n)) - 1)
+		if min(w, w^wordTrue, w^wordFalse) != 0 {
 			break
 		}
-		p.Values.Ints = append(p.Values.Ints, int64(len("false"))-int64(n))
+		out = append(out, int64(n>>2&^n)) // 1 for a length of 4
 	}
-	p.endRun(kindBool, row-from)
-	return row
+	r.values.Ints = out
+	return len(out) - r.first
 }
 
-func (p *Parser) addISODates(cells *Cells, column, row int) int {
-	text, spans, width := cells.Text, cells.Spans, cells.Width
-	out := slices.Grow(p.Values.Ints, len(cells.Lines)-row)
-	before := len(out)
-	nils := 0
-	unit := int64(calendar.Day)
-	if p.reading&dates != 0 {
-		unit = 1
-	}
-	onlyTimes := p.Evidence.possible&dates == 0
+func (r *run) dates(p *Parser) int {
+	out := slices.Grow(r.values.Ints, r.rows)
 	var last []byte // rows often come in order of time
 	var value int64
-	for i := row*width + column; i < len(spans); i += width {
-		cell := text[spans[i].Start:spans[i].End]
-		if len(cell) == 0 {
-			p.Values.Nils.Set(len(out))
-			out, nils = append(out, 0), nils+1
-			continue
-		}
-		if string(cell) != string(last) {
-			if date, ok := calendar.ParseDate(cell); ok {
-				value = int64(date) * unit
-			} else if at, ok := calendar.ParseTimestamp(cell); ok && onlyTimes {
-				value = int64(at)
-			} else {
+	for i := range r.rows {
+		at, n := r.cell(i)
+		if cell, ok := r.text[at:at+n], true; string(cell) != string(last) {
+			if last, value = cell, 0; n > 0 {
+				value, ok = p.isoValue(cell)
+			}
+			if !ok {
 				break
 			}
-			last = cell
 		}
 		out = append(out, value)
 	}
-	p.Values.Ints = out
-	added := len(out) - before
-	p.endRun(kindDate, added-nils)
-	return row + added
+	r.values.Ints = out
+	return len(out) - r.first
+}
+
+// expectsISO reports whether the column has dates or timestamps so far, and
+// no pattern comes before their usual spelling.
+func (p *Parser) expectsISO() bool {
+	left := p.Evidence.possible &^ (asText | asAny | noComma)
+	return left != 0 && left&^(dates|times) == 0 && p.rules.DateFormat == "" && p.reading != asText
+}
+
+// isoValue reads a date or a timestamp that rules out nothing.
+func (p *Parser) isoValue(cell []byte) (int64, bool) {
+	if date, ok := calendar.ParseDate(cell); ok {
+		if p.reading&dates != 0 {
+			return int64(date), true
+		}
+		return int64(date.Timestamp()), true
+	}
+	at, ok := calendar.ParseTimestamp(cell)
+	return int64(at), ok && p.Evidence.possible&dates == 0
 }

@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -124,9 +125,11 @@ func TestPrintedFloatsAreFloats(t *testing.T) {
 func TestShortJSONAgreesWithTheParser(t *testing.T) {
 	rng, shortcuts := rand.New(rand.NewPCG(9, 10)), 0
 	for range 50_000 {
-		text := strings.ToValidUTF8(randomCell(rng, rng.IntN(4)), "é")
-		reading := []Reading{asInt, asFloat, asText}[rng.IntN(3)]
-		if reading == asText {
+		text := strings.ToValidUTF8(randomCell(rng, rng.IntN(6)), "é")
+		reading := []Reading{asInt, asFloat, asText, asBool, asDate, asTime}[rng.IntN(6)]
+		if rng.IntN(20) == 0 {
+			text = "null"
+		} else if reading&(asText|dates|times) != 0 {
 			text = `"` + text + []string{`"`, `\n"`, ""}[rng.IntN(3)]
 		}
 		evidence := Evidence{possible: readingsOf[reading.Type()] | asAny, plainlyText: true}
@@ -140,7 +143,7 @@ func TestShortJSONAgreesWithTheParser(t *testing.T) {
 		}
 		shortcuts++
 		cell, want, err := datum.ParseJSON(nil, row)
-		if err != nil || n != want {
+		if err != nil || n != len(bytes.TrimRight(row[:want], " ")) {
 			t.Fatalf("%s: read %d bytes, want %d: %v", row, n, want, err)
 		}
 		if slow.AddJSON(row[:n], cell, 1); !slow.Keeping() || !fast.Values.Get(0).Identical(slow.Values.Get(0)) {

@@ -1,7 +1,9 @@
 package infer
 
 import (
+	"bytes"
 	"math"
+	"math/bits"
 	"unsafe"
 
 	"github.com/memlisp/memlisp/internal/calendar"
@@ -33,13 +35,13 @@ func (p *Parser) AddJSON(text, cell []byte, line int) {
 	p.note(j, text, line)
 	switch {
 	case p.reading == asText:
-		p.Values.Strings = append(p.Values.Strings, string(text))
+		p.addString(text)
 	case p.reading != asAny:
 		p.addValue(j.value)
 	case given == shard.Any:
 		p.Values.Strings = append(p.Values.Strings, tagged.Untag(string(cell)))
 	default:
-		p.Values.Strings = append(p.Values.Strings, string(cell))
+		p.addString(cell)
 	}
 }
 
@@ -78,57 +80,91 @@ func (j *judgement) addJSONString(text []byte, rules *Rules, reading Reading) {
 	}
 }
 
-// AddShortJSON adds the number or plain string with which text starts, if it is
-// of the column's usual kind, and returns its length. Otherwise it returns 0.
-// It is a shortcut to AddJSON. The text is UTF-8, with Padding bytes of room after it.
+// AddShortJSON adds the value with which text starts, if it is null or of the
+// column's usual kind, and returns its length. Otherwise it returns 0. It is a
+// shortcut to AddJSON. The text is UTF-8, with Padding bytes of room after it.
 func (p *Parser) AddShortJSON(text []byte) int {
 	left := p.Evidence.possible &^ (asAny | noComma)
 	switch {
-	case p.rules.Nulls != nil || p.reading == asAny || len(text) == 0:
+	case bytes.HasPrefix(text, []byte("null")):
+		p.AddNil()
+		return len("null")
+	case p.rules.Nulls != nil || p.reading == asAny || len(text) == 0 || left == 0:
+	case left&^(ints|floats) == 0:
+		return p.addJSONNumber(text, left&ints != 0)
+	case text[0] == '"':
+		return p.addPlainString(text, left == asText)
+	case left == asBool:
+		for value, spelling := range [...]string{"false", "true"} {
+			if bytes.HasPrefix(text, []byte(spelling)) {
+				p.addValue(int64(value))
+				p.Evidence.counts[kindBool]++
+				return len(spelling)
+			}
+		}
+	}
+	return 0
+}
+
+func (p *Parser) addJSONNumber(text []byte, whole bool) int {
+	padded := text[:len(text)+Padding]
+	at, _, sign := cutSign(padded, 0, 0)
+	end := skipDigits(padded, at)
+	if !whole && int(end) < len(text) && text[end] == '.' {
+		end = skipDigits(padded, end+1)
+	}
+	if end == at || int(end) >= len(text) || text[end] == '.' || text[end]|0x20 == 'e' {
 		return 0
-	case left == asText && text[0] == '"' && p.Evidence.plainlyText && p.reading == asText:
-		return p.addPlainString(text)
-	case left == 0 || left&^(ints|floats) != 0:
-		return 0
 	}
-	n, start := 0, 0
-	if text[0] == '-' {
-		n, start = 1, 1
-	}
-	for n < len(text) && (isDigit(text[n]) || text[n] == '.') {
-		n++
-	}
-	if n == start || n == len(text) || text[n]|0x20 == 'e' {
-		return 0
-	}
-	padded, at, size := text[:len(text)+Padding], int32(start), int32(n-start)
 	var value int64
 	var ok bool
-	if left&ints == 0 {
+	if !whole {
 		var f float64
-		f, ok = longDecimal(padded, at, size, '.')
-		value = int64(math.Float64bits(f)) | int64(start)<<63
-	} else if size <= exactDigits && p.reading&floats == 0 {
-		digits, isDigits := longValue(padded, at, size)
+		f, ok = decimal(padded, 0, end, '.')
+		value = int64(math.Float64bits(f))
+	} else if size := end - at; size <= exactDigits && p.reading&floats == 0 {
+		digits, _ := longValue(padded, at, size)
 		// The general parser takes -0 for a float.
-		value, ok = int64(digits)*int64(1-2*start), isDigits && digits >= max(leastOf[size], uint64(start))
+		value, ok = sign*int64(digits), digits >= max(leastOf[size], uint64(at))
 	}
 	if !ok {
 		return 0
 	}
 	p.addValue(value)
 	p.Evidence.counts[kindNumber]++
-	return n
+	return int(end)
 }
 
-func (p *Parser) addPlainString(text []byte) int {
-	n := 1
-	for n < len(text) && text[n] != '"' && text[n] != '\\' && text[n] >= ' ' {
-		n++
-	}
-	if n == len(text) || text[n] != '"' {
+// addPlainString adds a string without escapes, to a column of text or of dates.
+func (p *Parser) addPlainString(text []byte, onlyText bool) int {
+	n := 1 + plainLength(text[1:])
+	switch {
+	case n == len(text) || text[n] != '"':
+		return 0
+	case onlyText && p.Evidence.plainlyText && p.reading == asText:
+		p.addString(text[1:n])
+	case p.expectsISO():
+		value, ok := p.isoValue(text[1:n])
+		if !ok {
+			return 0
+		}
+		p.addValue(value)
+		p.Evidence.counts[kindDate]++
+	default:
 		return 0
 	}
-	p.Values.Strings = append(p.Values.Strings, string(text[1:n]))
 	return n + 1
+}
+
+// plainLength returns the place of the first quote, backslash or control character.
+func plainLength(text []byte) int {
+	padded := text[:len(text)+Padding]
+	for at := 0; at < len(text); at += 8 {
+		w := word(padded, int32(at))
+		quotes, slashes := w^'"'*ones, w^'\\'*ones
+		if found := ((quotes - ones) | (slashes - ones) | (w - ' '*ones)) &^ w & highs; found != 0 {
+			return min(at+bits.TrailingZeros64(found)/8, len(text))
+		}
+	}
+	return len(text)
 }

@@ -39,6 +39,7 @@ type Parser struct {
 	rules   *Rules
 	reading Reading
 	scratch []byte
+	texts   strings.Builder
 }
 
 // Reset starts a new part. The parser makes values under reading, unless that
@@ -92,7 +93,7 @@ func (p *Parser) addCell(text []byte, quoted bool, line int) {
 	}
 	switch {
 	case p.reading == asText:
-		p.Values.Strings = append(p.Values.Strings, string(text))
+		p.addString(text)
 	case isNil:
 		p.AddNil()
 	case p.reading == asAny:
@@ -145,24 +146,27 @@ func (p *Parser) addValue(value int64) {
 	}
 }
 
-// addStrings adds the rest of a column that can only be text, in one allocation.
-func (p *Parser) addStrings(cells *Cells, column, from int) {
-	spans, size := cells.Spans[from*cells.Width:], 0
-	for i := column; i < len(spans); i += cells.Width {
-		size += int(spans[i].End - spans[i].Start)
-	}
-	var joined strings.Builder
-	joined.Grow(size)
-	for i := column; i < len(spans); i += cells.Width {
-		span := spans[i]
-		if span.Start == span.End && !span.Quoted {
+// addStrings adds the rest of a column that can only be text.
+func (p *Parser) addStrings(r *run) {
+	for i := range r.rows {
+		if span := r.spans[i*r.stride]; span.Start == span.End && !span.Quoted {
 			p.Values.AppendNil()
-			continue
+		} else {
+			p.addString(r.text[span.Start:span.End])
 		}
-		start := joined.Len()
-		joined.Write(cells.Text[span.Start:span.End])
-		p.Values.Strings = append(p.Values.Strings, joined.String()[start:])
 	}
+}
+
+// addString adds a copy of text, which shares its allocation with its neighbours.
+func (p *Parser) addString(text []byte) {
+	const most = 64 << 10
+	if size := p.texts.Cap(); size-p.texts.Len() < len(text) {
+		p.texts.Reset()
+		p.texts.Grow(max(min(2*size, most), len(text)))
+	}
+	start := p.texts.Len()
+	p.texts.Write(text)
+	p.Values.Strings = append(p.Values.Strings, p.texts.String()[start:])
 }
 
 // PadTo adds nils until there are that many values.

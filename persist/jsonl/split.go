@@ -20,17 +20,20 @@ type splitter struct {
 	part *exchange.Part
 	cell []byte
 
-	line, counted int // line is that of text[counted]
-	keys          map[string]*key
-	// order holds the keys of the row before, which the next most likely repeats.
-	order []*key
+	line, counted int             // line is that of text[counted]
+	keys          map[string]*key // by their cells
+	start         key             // stands before the first key of each row
 }
 
 type key struct {
-	spelling []byte // with its quotes
-	name     string
-	parser   *infer.Parser
-	row      int // the last that had the key, from 1
+	name   string
+	parser *infer.Parser
+	row    int // the last that had the key, from 1
+
+	// next is the key that followed this one last, and most likely does again.
+	// lead is all that stood between this one's value and that one's.
+	next *key
+	lead []byte
 }
 
 func (l layout) Split(block *exchange.Block, part *exchange.Part) (int, error) {
@@ -109,32 +112,50 @@ func (s *splitter) expected(what string) error {
 
 func (s *splitter) row() error {
 	line := s.lineAt(s.at)
-	if !s.accept('{') {
-		return s.expected("a row, which is a JSON object,")
-	}
-	for i, more := 0, !s.accept('}'); more; i++ {
-		k, err := s.key(i)
-		if err != nil {
+	for k := &s.start; ; {
+		if k.next != nil && bytes.HasPrefix(s.text[s.at:], k.lead) {
+			s.at += len(k.lead)
+		} else if more, err := s.readLead(k); !more {
+			s.part.Lines = append(s.part.Lines, int32(line))
 			return err
 		}
-		if !s.accept(':') {
-			return s.expected("':'")
+		if k = k.next; k.row == s.part.Rows()+1 {
+			return s.fail(fmt.Sprintf("the row has the key %s twice", infer.Quote(k.name)))
 		}
+		k.row = s.part.Rows() + 1
 		if err := s.addValue(k.parser, line); err != nil {
 			return s.fail(fmt.Sprintf("column %s: %v", infer.Quote(k.name), err))
 		}
-		if more = s.accept(','); !more && !s.accept('}') {
-			return s.expected("',' or '}'")
-		}
 	}
-	s.part.Rows++
-	return nil
+}
+
+// readLead goes on from the value of k to the next one, unless the row ends.
+func (s *splitter) readLead(k *key) (more bool, err error) {
+	from, first := s.at, k == &s.start
+	switch {
+	case first && !s.accept('{'):
+		return false, s.expected("a row, which is a JSON object,")
+	case s.accept('}'):
+		return false, nil
+	case !first && !s.accept(','):
+		return false, s.expected("',' or '}'")
+	case !s.skipSpace() || s.text[s.at] != '"':
+		return false, s.expected("a key in double quotes")
+	}
+	if k.next, err = s.key(); err != nil {
+		return false, err
+	}
+	if !s.accept(':') {
+		return false, s.expected("':'")
+	}
+	k.lead = s.text[from:s.at]
+	return true, nil
 }
 
 // addValue reads a value, and gives it to the parser if there is one.
 func (s *splitter) addValue(parser *infer.Parser, line int) error {
 	if s.skipSpace(); parser != nil {
-		parser.PadTo(s.part.Rows)
+		parser.PadTo(s.part.Rows())
 		if n := parser.AddShortJSON(s.text[s.at:]); n > 0 {
 			s.at += n
 			return nil
@@ -147,43 +168,21 @@ func (s *splitter) addValue(parser *infer.Parser, line int) error {
 	return err
 }
 
-// key reads key i of a row.
-func (s *splitter) key(i int) (k *key, err error) {
-	if !s.skipSpace() || s.text[s.at] != '"' {
-		return nil, s.expected("a key in double quotes")
-	}
-	if i < len(s.order) && bytes.HasPrefix(s.text[s.at:], s.order[i].spelling) {
-		k = s.order[i]
-		s.at += len(k.spelling)
-	} else {
-		if k, err = s.lookUpKey(); err != nil {
-			return nil, err
-		}
-		s.order = append(s.order[:i], k)
-	}
-	if k.row == s.part.Rows+1 {
-		return nil, s.fail(fmt.Sprintf("the row has the key %s twice", infer.Quote(k.name)))
-	}
-	k.row = s.part.Rows + 1
-	return k, nil
-}
-
-func (s *splitter) lookUpKey() (*key, error) {
-	spelling, err := s.value()
-	if err != nil {
+func (s *splitter) key() (*key, error) {
+	if _, err := s.value(); err != nil {
 		return nil, s.fail(err.Error())
 	}
-	token, _ := datum.NewReader(string(s.cell)).Next() // the parser's cells are whole
-	k := s.keys[token.Text]
-	if k == nil {
-		if len(s.keys) == maxKeys {
-			return nil, s.fail(fmt.Sprintf("the rows have more than %d different keys", maxKeys))
-		}
-		// A column needs a name.
-		k = &key{spelling: spelling, name: token.Text, parser: s.part.Column(cmp.Or(token.Text, "unnamed"))}
-		s.keys[k.name] = k
+	if k := s.keys[string(s.cell)]; k != nil {
+		return k, nil
 	}
-	return k, nil
+	if len(s.keys) == maxKeys {
+		return nil, s.fail(fmt.Sprintf("the rows have more than %d different keys", maxKeys))
+	}
+	cell := string(s.cell)
+	token, _ := datum.NewReader(cell).Next() // the parser's cells are whole
+	// A column needs a name.
+	s.keys[cell] = &key{name: token.Text, parser: s.part.Column(cmp.Or(token.Text, "unnamed"))}
+	return s.keys[cell], nil
 }
 
 // nonFinite are not JSON, but Python and DuckDB write them.

@@ -14,8 +14,11 @@ import (
 	"github.com/memlisp/memlisp/shard"
 )
 
-// stretchRows is how many rows make a stretch. Only its last shard is not full.
-const stretchRows = 32 * shard.MaxRows
+// endsStretch reports whether that many rows make a stretch. Short ones spread
+// the work best, but only a long one makes up for a last shard that is not full.
+func endsStretch(rows int64) bool {
+	return rows >= 32*shard.MaxRows || rows >= 8*shard.MaxRows && rows%shard.MaxRows == 0
+}
 
 // A group is a row group of a file.
 type group struct {
@@ -58,7 +61,20 @@ func read(ctx context.Context, inputs files.Inputs, r *exchange.Request) (*excha
 			return nil, err
 		}
 	}
-	return exchange.NewTable(l.fields(), func(i int) []*shard.Column { return l.columns[i].encoded }), nil
+	table := exchange.NewTable(l.fields(), func(i int) []*shard.Column { return l.columns[i].encoded })
+	table.Place = l.place
+	return table, nil
+}
+
+func (l *load) place(e *shard.RowError) error {
+	row := int64(e.Row)
+	for _, g := range slices.Concat(l.stretches...) {
+		if row < g.rows() {
+			return fmt.Errorf("%s, row %d: %w", g.file.Name, g.before+row+1, e.Err)
+		}
+		row -= g.rows()
+	}
+	return e
 }
 
 func (l *load) fields() []exchange.Field {
@@ -72,7 +88,7 @@ func (l *load) fields() []exchange.Field {
 // plan reads the footers, and matches the files' columns by name.
 func (l *load) plan(ctx context.Context, inputs files.Inputs) error {
 	byName := map[string]*column{}
-	rows := int64(stretchRows) // in the last stretch
+	var rows int64 // in the last stretch
 	for i, in := range inputs {
 		f, err := openFile(ctx, in)
 		if err != nil {
@@ -86,7 +102,7 @@ func (l *load) plan(ctx context.Context, inputs files.Inputs) error {
 			l.request.Notice("%s does not have the same columns as the files before it; missing cells are nil", f.Name)
 		}
 		for g := (group{file: f}); g.index < len(f.groups); g.index++ {
-			if rows >= stretchRows {
+			if l.stretches == nil || endsStretch(rows) {
 				l.stretches, rows = append(l.stretches, nil), 0
 			}
 			if last := &l.stretches[len(l.stretches)-1]; g.rows() > 0 {
