@@ -33,7 +33,7 @@ func (b Bars) Text(screen grid.Screen) string {
 	}
 
 	var out strings.Builder
-	out.WriteString(screen.Paint(grid.Bold, grid.Clip(grid.Escape(b.Title), width)) + "\n")
+	out.WriteString(heading(screen, b.Title, len(b.Values) == 0))
 	for i, value := range b.Values {
 		line := grid.Pad(grid.Escape(b.Labels[i]), labelWidth, false) + "  " + grid.Pad(Number(value), valueWidth, true)
 		if finite(value) && value != 0 {
@@ -58,7 +58,7 @@ func bar(zero, end float64, negative bool) string {
 
 func (b Bars) draw(page *Page) {
 	const rowHeight, valueRoom = 22, 90
-	page.title(b.Title)
+	page.title(b.Title, len(b.Values) == 0)
 	left, room, scale := 190.0, pageWidth-190.0-valueRoom, b.span()
 	zero := left + scale.fraction(0)*room
 	for i, value := range b.Values {

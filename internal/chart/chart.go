@@ -21,6 +21,18 @@ type Chart interface {
 
 const defaultWidth = 72
 
+// noValues stands in the place of a chart that would be empty.
+const noValues = "no values to draw"
+
+// heading returns the first lines of a chart as text, which are all of an empty one.
+func heading(screen grid.Screen, title string, empty bool) string {
+	text := screen.Paint(grid.Bold, grid.Clip(grid.Escape(title), textWidth(screen))) + "\n"
+	if empty {
+		text += screen.Paint(grid.Faint, noValues) + "\n"
+	}
+	return text
+}
+
 func textWidth(screen grid.Screen) int {
 	if screen.Width == 0 {
 		return defaultWidth

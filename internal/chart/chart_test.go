@@ -25,6 +25,14 @@ x       nil
 	}
 }
 
+func TestEmptyChartsSaySo(t *testing.T) {
+	for _, c := range []Chart{Bars{Title: "t"}, Histogram("t", nil), Line{Title: "t", X: []float64{1}, Y: []float64{math.NaN()}}} {
+		if got := c.Text(grid.Screen{}); got != "t\nno values to draw\n" || !strings.Contains(svgOf(c), ">no values to draw<") {
+			t.Errorf("got %q and %s", got, svgOf(c))
+		}
+	}
+}
+
 func TestHistogramPutsEdgesInTheUpperBin(t *testing.T) {
 	got := Histogram("", []float64{0, 0.3, 0.6, 0.7, 1.2, math.NaN()})
 	for _, label := range []string{"0 to 0.1", "0.3 to 0.4", "0.6 to 0.7", "0.7 to 0.8", "1.2 to 1.3"} {

@@ -53,8 +53,8 @@ func (l Line) strokes(columns int) (strokes []stroke, xs, ys span) {
 func (l Line) Text(screen grid.Screen) string {
 	const rows = 12
 	width := textWidth(screen)
-	title := screen.Paint(grid.Bold, grid.Clip(grid.Escape(l.Title), width)) + "\n"
 	_, _, ys := l.strokes(1)
+	title := heading(screen, l.Title, ys.empty())
 	if ys.empty() {
 		return title
 	}
@@ -111,9 +111,8 @@ func (c canvas) line(x0, y0, x1, y1 int) {
 
 func (l Line) draw(page *Page) {
 	const left, room, height = 90, pageWidth - 120, 240
-	page.title(l.Title)
 	strokes, xs, ys := l.strokes(room)
-	if ys.empty() {
+	if page.title(l.Title, ys.empty()); ys.empty() {
 		return
 	}
 	level := func(y float64) float64 { return page.y + (1-ys.fraction(y))*height }

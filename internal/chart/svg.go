@@ -37,9 +37,11 @@ func (p *Page) text(x, y float64, anchor, s string) {
 	p.printf(`<text x="%.1f" y="%.1f" text-anchor="%s">%s</text>`, x, y, anchor, escapeXML(s))
 }
 
-func (p *Page) title(s string) {
+func (p *Page) title(s string, empty bool) {
 	p.printf(`<text x="16" y="%.1f" font-size="15" font-weight="bold">%s</text>`, p.y+28, escapeXML(s))
-	p.y += 46
+	if p.y += 46; empty {
+		p.text(16, p.y, "start", noValues)
+	}
 }
 
 // escapeXML also spells out control characters, which XML cannot hold at all.
