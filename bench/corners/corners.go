@@ -35,13 +35,17 @@ const (
 )
 
 func family(name string, sets []set) measure.Family {
+	return atBothSizes(name, func(c measure.Config, report *measure.Report) error { return runSets(c, report, sets) })
+}
+
+func atBothSizes(name string, run func(measure.Config, *measure.Report) error) measure.Family {
 	return measure.Family{Name: name, Run: func(c measure.Config, report *measure.Report) error {
-		if err := runSets(c, report, sets); err != nil || c.Rows == smallRows {
+		if err := run(c, report); err != nil || c.Rows == smallRows {
 			return err
 		}
 		c.Rows, c.Runs = smallRows, smallRuns
 		report.Suffix = ", 1,000 rows"
-		return runSets(c, report, sets)
+		return run(c, report)
 	}}
 }
 

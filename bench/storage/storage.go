@@ -12,9 +12,13 @@ import (
 )
 
 // Family is the workloads that touch the disk.
-var Family = measure.Family{Name: "Storage", Run: run}
+var Family = measure.Family{Name: "Storage", Run: func(c measure.Config, r *measure.Report) error {
+	return withScratch(c, func(scratch string) error {
+		return cmp.Or(measureCommits(c, r, scratch), measureStored(c, r, scratch))
+	})
+}}
 
-func run(c measure.Config, r *measure.Report) error {
+func withScratch(c measure.Config, f func(scratch string) error) error {
 	// The temporary directory may be in memory, where a sync costs nothing; this one can be chosen.
 	if err := os.MkdirAll(c.Data, 0o750); err != nil {
 		return err
@@ -24,7 +28,7 @@ func run(c measure.Config, r *measure.Report) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
-	return cmp.Or(measureCommits(c, r, scratch), measureStored(c, r, scratch))
+	return f(scratch)
 }
 
 // A side runs its work once, and returns the time of the part that counts.

@@ -73,9 +73,12 @@ func (s stored) create(c measure.Config) error {
 	if err != nil {
 		return errors.Join(err, theirs.Close())
 	}
-	in := ours.NewInterp(memlisp.WithOSFiles(), memlisp.WithFormat(parquet.Format()), memlisp.WithMemoryLimit(0))
-	_, err = in.Eval(context.Background(), fmt.Sprintf(`(load-parquet nil %q %q)`, s.table, source))
+	_, err = interpOf(ours).Eval(context.Background(), fmt.Sprintf(`(load-parquet nil %q %q)`, s.table, source))
 	return errors.Join(err, ours.Close(), theirs.Close())
+}
+
+func interpOf(db *memlisp.DB) *memlisp.Interp {
+	return db.NewInterp(memlisp.WithOSFiles(), memlisp.WithFormat(parquet.Format()), memlisp.WithMemoryLimit(0))
 }
 
 func bytesUnder(path string) (bytes int64, err error) {
