@@ -1,5 +1,7 @@
 package lisp
 
+import "slices"
+
 // An assembler collects instructions and hands out registers.
 type assembler struct {
 	code     []instr
@@ -81,7 +83,7 @@ func (a *assembler) branch(in instr, yes, no jumpLabel) {
 	a.emitLast(in)
 }
 
-// assemble turns labels into offsets and returns the first instruction.
+// assemble turns labels into offsets and returns the first instruction of a copy of the code.
 func (a *assembler) assemble() *instr {
 	a.emit(instr{}) // A label at the end must point at something.
 	for l, at := range a.labels {
@@ -99,5 +101,5 @@ func (a *assembler) assemble() *instr {
 			in.c = int32(a.labels[in.c]-i) * instrSize
 		}
 	}
-	return &a.code[0]
+	return &slices.Clone(a.code)[0]
 }

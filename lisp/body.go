@@ -20,7 +20,22 @@ type bodyItem struct {
 
 // body expands definitions and expressions, in a new scope inside s.
 func (x *expander) body(forms []Form, s *scope) Node {
+	if !slices.ContainsFunc(forms, func(f Form) bool { return x.mayDefine(f.Datum, s) }) {
+		if len(forms) == 1 {
+			return x.expr(forms[0], s)
+		}
+		return x.seq(x.exprs(forms, s))
+	}
 	return x.finishBody(x.scanBody(forms, s.child(), nil))
+}
+
+// mayDefine reports whether form could turn out to be anything but an expression.
+func (x *expander) mayDefine(form Value, s *scope) bool {
+	if !form.IsPair() || !form.Car().IsSymbol() {
+		return false
+	}
+	m := x.macro(form.Car(), s)
+	return m != nil && m.expression == nil
 }
 
 // sequence expands the forms of a clause, or of a begin inside an expression.

@@ -2,6 +2,7 @@ package lisp
 
 import (
 	"slices"
+	"sync"
 	"unsafe"
 )
 
@@ -14,6 +15,10 @@ type compiler struct {
 	vars  map[*Var]int32 // the registers of variables; the rest are in the closure
 	loops map[*Var]*loop
 	self  *loop // the procedure itself, for tail calls to it
+
+	// The latest link, since the cell of one name is asked for several times in a row.
+	linked *Global
+	cell   *cell
 }
 
 // A target says what becomes of an expression's value.
@@ -35,11 +40,16 @@ const (
 
 var returned = target{kind: toCaller}
 
+// compilers saves short procedures the growing of a compiler's buffers.
+var compilers = sync.Pool{New: func() any { return &compiler{vars: map[*Var]int32{}} }}
+
+const maxReusedCode = 256
+
 // compile returns the header of fresh code for p.
 func (t *Thread) compile(p *proto) *instr {
 	lambda := p.lambda
-	c := compiler{t: t, proto: p}
-	c.code = make([]instr, 1, 8)
+	c := compilers.Get().(*compiler)
+	*c = compiler{t: t, proto: p, vars: c.vars, assembler: assembler{code: append(c.code, instr{}), labels: c.labels}}
 	c.free, c.size, c.pos = firstArg, firstArg, &lambda.Pos
 	params, key := lambda.Params, uint64(len(lambda.Params))
 	if lambda.Rest != nil {
@@ -56,7 +66,13 @@ func (t *Thread) compile(p *proto) *instr {
 		c.expr(lambda.Body, returned)
 	}
 	c.code[0] = instr{a: int32(len(params)), live: c.size, k: Value{unsafe.Pointer(p), key}}
-	return c.assemble()
+	header := c.assemble()
+	if len(c.code) <= maxReusedCode {
+		clear(c.vars)
+		*c = compiler{vars: c.vars, assembler: assembler{code: c.code[:0], labels: c.labels[:0]}}
+		compilers.Put(c)
+	}
+	return header
 }
 
 // expr compiles n. It leaves the same registers in use as it found.
@@ -139,20 +155,27 @@ func (c *compiler) constant(n Node) (Value, bool) {
 			return k.Value, true
 		}
 	case *GlobalRef:
-		if cell := c.t.link(n.Global); cell.constant && !c.isLate(n.Global) {
+		if cell := c.link(n.Global); cell.constant && !c.isLate(n.Global) {
 			return cell.value, true
 		}
 	}
 	return Nil, false
 }
 
+func (c *compiler) link(g *Global) *cell {
+	if g != c.linked {
+		c.linked, c.cell = g, c.t.link(g)
+	}
+	return c.cell
+}
+
 // isLate reports whether g may come to mean another cell while the code runs.
 func (c *compiler) isLate(g *Global) bool {
-	return c.proto.lambda.evaluates && g.top.ns == nil && c.t.link(g).owner != &c.t.in.top
+	return c.proto.lambda.evaluates && g.top.ns == nil && c.link(g).owner != &c.t.in.top
 }
 
 func (c *compiler) globalOp(g *Global, op, libraryOp opcode) instr {
-	cell := c.t.link(g)
+	cell := c.link(g)
 	if cell.library != nil {
 		op = libraryOp
 	}

@@ -15,7 +15,9 @@ func (c *compiler) call(n *Call, to target) {
 	}
 	proc, known := c.constant(n.Proc)
 	if b := proc.Builtin(); b != nil && b.Accepts(len(n.Args)) && !b.tailCalls && b.Effects&Unknown == 0 {
-		if !c.inlineRecordOp(&cell{value: proc}, n.Args, to) && !c.inline(b, n.Args, to) {
+		if _, ofRecord := b.Data.(*recordOp); ofRecord {
+			c.inlineRecordOp(&cell{value: proc}, n.Args, to)
+		} else if !c.inline(b, n.Args, to) {
 			c.callBuiltin(b, n.Args, to)
 		}
 		return
@@ -37,7 +39,7 @@ func (c *compiler) calleeCell(n Node, value Value, known bool) *cell {
 		return &cell{value: value}
 	}
 	if ref, ok := n.(*GlobalRef); ok {
-		if cell := c.t.link(ref.Global); cell.library == nil && !c.isLate(ref.Global) {
+		if cell := c.link(ref.Global); cell.library == nil && !c.isLate(ref.Global) {
 			return cell
 		}
 	}

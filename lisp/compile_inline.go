@@ -85,7 +85,7 @@ func (c *compiler) inlinePlain(b *Builtin, args []Node, to target) bool {
 
 // cxrPath returns the path of cadr and its like for opCxr, or 0.
 func cxrPath(name string) uint64 {
-	if len(name) < len("cadr") || "c"+strings.Trim(name, "cr")+"r" != name {
+	if len(name) < len("cadr") || name[0] != 'c' || name[len(name)-1] != 'r' {
 		return 0
 	}
 	path := uint64(1)

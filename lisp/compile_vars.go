@@ -5,12 +5,7 @@ import (
 	"unsafe"
 )
 
-func (c *compiler) bind(x *Var, reg int32) {
-	if c.vars == nil {
-		c.vars = map[*Var]int32{}
-	}
-	c.vars[x] = reg
-}
+func (c *compiler) bind(x *Var, reg int32) { c.vars[x] = reg }
 
 func (c *compiler) boxIfShared(x *Var) {
 	if x.boxed() {

@@ -133,7 +133,7 @@ func (t *Thread) standardMacro(name string) *macro {
 	if g := env.goNames()[name]; g != nil {
 		return g.macro
 	}
-	if !env.isSyntax(name) {
+	if l := env.exports()[name]; l == nil || !l.outline()[name].isSyntax {
 		return nil
 	}
 	return t.exported(name).macro

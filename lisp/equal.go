@@ -6,9 +6,6 @@ import (
 	"unsafe"
 )
 
-// Eq is eq?, which here is the same as Eqv.
-func Eq(a, b Value) bool { return Eqv(a, b) }
-
 // Eqv is eqv?: the same object, or the same number with the same exactness. 0.0
 // is not -0.0, and all NaNs are one.
 func Eqv(a, b Value) bool {

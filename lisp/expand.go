@@ -11,6 +11,10 @@ type expander struct {
 	reifying *reification     // the %reify around the form, if any
 	shared   bool             // the trees are for many interpreters
 	assumes  map[Value]*macro // see expandedForm; nil except in Compile
+	// unrepeatable is set once the result may depend on more than the form and on
+	// what names are bound to, or expanding has had an effect.
+	unrepeatable bool
+	scratch      *scratch // may be nil
 }
 
 const (
@@ -50,7 +54,8 @@ type use struct {
 }
 
 func (x *expander) newUse(m *macro, form Value, s *scope) *use {
-	u := &use{expander: x, keyword: m, form: form, scope: s, at: At{x.pos}}
+	u := x.scratch.use()
+	*u = use{expander: x, keyword: m, form: form, scope: s, at: At{x.pos}}
 	if m.transform == nil {
 		u.args = u.list(form.Cdr(), m.min, m.max)
 	}
@@ -116,16 +121,23 @@ func (x *expander) forms(v Value) ([]Form, bool) {
 		return nil, false
 	}
 	x.spend(n / 4)
-	forms := make([]Form, n)
+	forms := x.scratch.forms(n)
 	for i := range forms {
-		if forms[i] = (Form{v.Car(), v.Car().Pos()}); !forms[i].Pos.IsValid() {
-			forms[i].Pos = v.CarPos()
-		}
-		if v = v.Cdr(); !forms[i].Pos.IsValid() {
-			forms[i].Pos = x.pos
-		}
+		forms[i], v = x.first(v), v.Cdr()
 	}
 	return forms, true
+}
+
+// first returns the first element of a list, with the nearest position that is known.
+func (x *expander) first(list Value) Form {
+	switch datum := list.Car(); {
+	case datum.source() != nil:
+		return Form{datum, datum.Pos()}
+	case list.source() != nil:
+		return Form{datum, list.CarPos()}
+	default:
+		return Form{datum, x.pos}
+	}
 }
 
 func (u *use) identifier(v Value) Value {
@@ -139,14 +151,17 @@ func (u *use) identifier(v Value) Value {
 }
 
 // macro returns the keyword that id is in s, or nil.
-func (x *expander) macro(id Value, s *scope) *macro {
-	meaning := x.t.lookup(id, s)
+func (x *expander) macro(id Value, s *scope) *macro { return x.macroMeant(x.t.lookup(id, s)) }
+
+func (x *expander) macroMeant(meaning meaning) *macro {
 	m := x.t.macroOf(meaning)
 	if meaning.ns != &x.t.in.top {
 		return m
 	}
-	if _, ok := x.assumes[meaning.id]; !ok && x.assumes != nil {
-		x.assumes[meaning.id] = m
+	if x.assumes != nil {
+		if _, ok := x.assumes[meaning.id]; !ok {
+			x.assumes[meaning.id] = m
+		}
 	}
 	if x.mayBeRedefined(m) && x.ahead != nil && x.ahead.definesLater(meaning.id) {
 		return nil
@@ -178,9 +193,10 @@ func (x *expander) expandHead(form Value, s *scope) (Value, *macro) {
 }
 
 func (x *expander) expr(f Form, s *scope) Node {
-	outer := x.enter(f.Pos)
+	outer, mark := x.enter(f.Pos), x.scratch.mark()
 	form, m := x.expandHead(f.Datum, s)
 	n := x.expanded(form, m, s)
+	x.scratch.release(mark)
 	x.leave(outer)
 	return n
 }
@@ -215,72 +231,44 @@ func (x *expander) expanded(form Value, m *macro, s *scope) Node {
 }
 
 func (x *expander) variable(id Value, s *scope) Node {
-	if v := x.t.lookup(id, s).local; v != nil {
-		return x.ref(v)
+	meaning := x.t.lookup(id, s)
+	if meaning.local != nil {
+		return x.ref(meaning.local)
 	}
-	if m := x.macro(id, s); m != nil && x.reifying == nil && !x.mayBeRedefined(m) {
-		x.failAs(id.SymbolName(), "is syntax, and cannot be used as a value")
+	if x.reifying == nil {
+		if m := x.macroMeant(meaning); m != nil && !x.mayBeRedefined(m) {
+			x.failAs(id.SymbolName(), "is syntax, and cannot be used as a value")
+		}
 	}
-	return &GlobalRef{At{x.pos}, &Global{id.SymbolName(), id, s.outermost()}}
+	both := &struct { // one allocation
+		ref    GlobalRef
+		global Global
+	}{global: Global{id.SymbolName(), id, s.outermost()}}
+	both.ref = GlobalRef{At{x.pos}, &both.global}
+	return &both.ref
 }
 
 func (x *expander) application(form Value, s *scope) Node {
-	if head := form.Car(); head.IsSymbol() {
-		for _, r := range x.t.in.env.rewrites {
-			if _, ok := form.ListLength(); ok && r.Name == head.SymbolName() {
-				form = r.Fn(form)
-			}
-		}
-	}
-	forms, ok := x.forms(form)
+	n, ok := form.ListLength()
 	if !ok {
 		x.failAs("", "a call must be a proper list:", form)
 	}
-	nodes := x.exprs(forms, s)
+	for _, r := range x.t.in.env.rewrites {
+		if startsWith(form, r.Name) {
+			form = r.Fn(form)
+			n = form.AsListLength()
+		}
+	}
+	x.spend(n / 4)
+	nodes := make([]Node, n)
+	for i := 0; i < n && form.IsPair(); i++ {
+		nodes[i], form = x.expr(x.first(form), s), form.Cdr()
+	}
+	if nodes[n-1] == nil {
+		x.failAs("", "a macro has changed the call that it stands in")
+	}
 	if l, ok := nodes[0].(*Lambda); ok && l.Rest == nil && len(l.Params) == len(nodes)-1 {
 		return &Let{At{x.pos}, l.Params, nodes[1:], l.Body}
 	}
 	return &Call{At{x.pos}, nodes[0], nodes[1:]}
 }
-
-// The methods below build nodes at the current position.
-
-func (x *expander) seq(nodes []Node) Node {
-	switch len(nodes) {
-	case 0:
-		return x.constant(Unspecified)
-	case 1:
-		return nodes[0]
-	}
-	return &Seq{At{x.pos}, nodes}
-}
-
-func (x *expander) constant(v Value) Node { return &Const{At{x.pos}, v} }
-
-func (x *expander) ref(v *Var) Node {
-	v.uses++
-	return &LocalRef{At{x.pos}, v}
-}
-
-func (x *expander) thunk(body Node) Node { return &Lambda{At: At{x.pos}, Body: body} }
-
-func (x *expander) branch(test, then, otherwise Node) Node {
-	return &If{At{x.pos}, test, then, otherwise}
-}
-
-// withTemp binds value to a variable that only body can refer to.
-func (x *expander) withTemp(value Node, body func(temp *Var) Node) Node {
-	temp := &Var{Name: "temp"}
-	return &Let{At{x.pos}, []*Var{temp}, []Node{value}, body(temp)}
-}
-
-// call calls a standard builtin, whatever the program has redefined.
-func (x *expander) call(name string, args ...Node) Node {
-	c := x.t.standardCell(name)
-	if c == nil || !c.constant {
-		x.failAs("", "this form needs the builtin "+name)
-	}
-	return &Call{At{x.pos}, x.constant(c.value), args}
-}
-
-func (x *expander) helper(name string, args ...Node) Node { return x.call(helperPrefix+name, args...) }

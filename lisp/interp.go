@@ -50,7 +50,10 @@ type Interp struct {
 	locals        atomic.Pointer[localState]
 	loadsLibrary  bool // it exists to expand a standard library, and holds env.loadMu
 
-	// Caches, emptied when they have more than maxCached entries.
+	rebindings uint64 // how often a top-level name has been given a new meaning
+
+	// Caches, emptied when they are full.
+	texts    map[uint64]*keptText // by the hash of their source; nil for one that was seen once
 	lookedUp map[string]*lateGlobal
 	latest   linkedName
 	recent   *[recentGlobals]lateGlobal
@@ -65,9 +68,11 @@ type Interp struct {
 
 const maxCached = 1 << 10
 
-func remember[K comparable, V any](cache *map[K]V, key K, value V) {
-	if *cache == nil || len(*cache) > maxCached {
+func remember[K comparable, V any](cache *map[K]V, key K, value V, most int) {
+	if *cache == nil {
 		*cache = map[K]V{}
+	} else if len(*cache) > most {
+		clear(*cache)
 	}
 	(*cache)[key] = value
 }
@@ -180,7 +185,7 @@ func (in *Interp) tidy() error {
 
 // Eval runs the forms of src one at a time and returns the last value.
 func (in *Interp) Eval(ctx context.Context, file, src string) (v Value, err error) {
-	err = in.Do(ctx, func(t *Thread) { v = t.evalSource(file, src, &programScope) })
+	err = in.Do(ctx, func(t *Thread) { v = t.evalText(file, src) })
 	return v, err
 }
 

@@ -8,14 +8,21 @@ import (
 // How the reader turns the items of a finished construct into a container, and
 // ties the knots of datum labels.
 
-func (r *reader) list(items []item, tail Value, pos Pos) Value {
-	for _, it := range slices.Backward(items) {
-		if r.thread == nil {
-			tail = sourceCons(it.datum, tail, pos, r.placeOf(it.line, it.col))
-		} else {
+func (r *reader) list(items []item, tail Value, start spot) Value {
+	var pairs []sourcePair
+	if r.thread == nil {
+		pairs = make([]sourcePair, len(items))
+	}
+	for i, it := range slices.Backward(items) {
+		if pairs == nil {
 			tail = Cons(it.datum, tail)
+		} else {
+			pairs[i] = sourcePair{Pair{it.datum, tail}, r.file, start, it.spot}
+			tail = pairs[i].value()
 		}
-		r.awaitLabels(tail)
+		if r.labels != nil {
+			r.awaitLabels(tail)
+		}
 	}
 	return tail
 }
@@ -33,7 +40,7 @@ func (r *reader) bytevector(items []item) Value {
 	elements := make([]byte, len(items))
 	for i, it := range items {
 		if !it.datum.IsInt() || it.datum.bits > 0xFF {
-			panic(readError(r.placeOf(it.line, it.col), "expected a byte from 0 to 255, got %v", it.datum))
+			panic(readError(r.placeOf(it.spot), "expected a byte from 0 to 255, got %v", it.datum))
 		}
 		elements[i] = byte(it.datum.bits)
 	}
@@ -57,7 +64,7 @@ type tableLiteral struct {
 func (r *reader) table(entries []item, strict bool) Value {
 	for _, it := range entries {
 		if !it.datum.IsPair() {
-			panic(readError(r.placeOf(it.line, it.col), "expected (key . value) in a hash table, got %v", it.datum))
+			panic(readError(r.placeOf(it.spot), "expected (key . value) in a hash table, got %v", it.datum))
 		}
 	}
 	r.alloc(HashTableSize + HashEntrySize*len(entries))
@@ -107,7 +114,7 @@ func (r *reader) datumLabel(pos Pos) (Value, bool) {
 			r.labels = map[int]*label{}
 		}
 		r.labels[n] = l
-		r.begin(opening{kind: openLabel, label: l}, pos)
+		r.begin(opening{kind: openLabel, label: l}, pos.spot())
 		return Nil, false
 	case err != nil || !r.accept("#"):
 		panic(readError(pos, "unknown syntax #%s", excerpt(digits+r.word())))

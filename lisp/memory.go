@@ -154,6 +154,7 @@ func (t *Thread) measure() int {
 		t.reported = share
 		return int(in.forksHold.Load() + in.held.Load())
 	}
+	in.texts = nil
 	m.addInterp()
 	return m.finish() + int(in.forksHold.Load()+in.held.Load())
 }

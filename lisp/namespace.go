@@ -91,6 +91,7 @@ func (t *Thread) rebind(ns *namespace, id Value, b binding) {
 	}
 	ns.hasSyntax = ns.hasSyntax || b.macro != nil || t.in.env.isSyntax(name)
 	ns.names.Put(id, b)
+	t.in.rebindings++
 }
 
 func (t *Thread) renewKey() { t.key = t.in.env.keys.Add(1) << keyShift }
@@ -168,7 +169,7 @@ func (t *Thread) lookupAfresh(name string) Value {
 	g := t.in.lookedUp[name]
 	if g == nil {
 		if g = (&lateGlobal{Global: &Global{name, Symbol(name), &programScope}}); !t.IsFork() {
-			remember(&t.in.lookedUp, name, g)
+			remember(&t.in.lookedUp, name, g, maxCached)
 		}
 	}
 	v := g.value(t)

@@ -1,7 +1,6 @@
 package lisp
 
 import (
-	"fmt"
 	"iter"
 	"slices"
 	"unsafe"
@@ -65,60 +64,4 @@ func (v Value) Items() iter.Seq[Value] {
 		for rest := v; rest.IsPair() && yield(rest.Car()); rest = rest.Cdr() {
 		}
 	}
-}
-
-// A Pos is a place in source text. Lines and columns count from 1; the zero
-// Pos is an unknown place.
-type Pos struct {
-	File      string
-	Line, Col int
-}
-
-// IsValid reports whether the place is known.
-func (p Pos) IsValid() bool { return p.Line > 0 }
-
-// String returns file:line:column.
-func (p Pos) String() string {
-	if p.File == "" {
-		return fmt.Sprintf("%d:%d", p.Line, p.Col)
-	}
-	return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Col)
-}
-
-type sourcePair struct {
-	Pair
-	pos    Pos
-	carPos struct{ line, col int32 }
-}
-
-// sourceCons returns a constant pair of program text. pos is the opening
-// parenthesis of its list, and carPos the start of its element.
-func sourceCons(car, cdr Value, pos, carPos Pos) Value {
-	p := &sourcePair{Pair: Pair{car, cdr}, pos: pos}
-	p.carPos.line, p.carPos.col = int32(carPos.Line), int32(carPos.Col)
-	return reference(KindPair, unsafe.Pointer(p), flagConstant|flagSource)
-}
-
-// Pos returns where the list v starts, if it was read as program text.
-func (v Value) Pos() Pos {
-	if v.IsPair() && v.bits&flagSource != 0 {
-		return (*sourcePair)(v.ptr).pos
-	}
-	return Pos{}
-}
-
-// CarPos returns where the car of v starts, if it was read as program text.
-func (v Value) CarPos() Pos {
-	pos := v.Pos()
-	if pos.IsValid() {
-		at := (*sourcePair)(v.ptr).carPos
-		pos.Line, pos.Col = int(at.line), int(at.col)
-	}
-	return pos
-}
-
-// A Form is a top-level datum of program text.
-type Form struct {
-	Datum Value
-	Pos   Pos
 }

@@ -139,8 +139,8 @@ func (p *Port) Read(t *Thread) Value {
 		return p.unread()
 	}}
 	defer func() { p.place, p.consumed, p.foldCase = r.pos(), p.consumed+r.at, r.foldCase }()
-	if form, ok := r.read(); ok {
-		return form.Datum
+	if it, ok := r.read(); ok {
+		return it.datum
 	}
 	return EOF
 }

@@ -29,9 +29,9 @@ type expandedForm struct {
 
 var errNeedsInterp = errors.New("only a running interpreter can expand this form")
 
-// needsInterp gives up a form that Compile cannot expand.
+// needsInterp gives up a form that Compile cannot expand, and that is never kept.
 func (x *expander) needsInterp() {
-	if x.assumes != nil {
+	if x.unrepeatable = true; x.assumes != nil {
 		Check(errNeedsInterp)
 	}
 }
@@ -93,26 +93,16 @@ func (t *Thread) Run(p *Program) Value {
 	code, ok := in.programs[p]
 	if !ok {
 		code = make([]Value, p.statements)
-		remember(&in.programs, p, code)
+		remember(&in.programs, p, code, maxCached)
 	}
-	v := Unspecified
-	var ahead *lookahead
-	for i := range p.forms {
-		t.Pause()
-		f := &p.forms[i]
+	return t.evalForms(p.source, &programScope, func(i int, ahead *lookahead) Value {
+		f, v := &p.forms[i], Unspecified
 		if !f.holds(t) {
-			if ahead == nil {
-				ahead = &lookahead{forms: p.source}
-			}
-			ahead.current = i
-			v = t.eval(p.source[i], &programScope, ahead)
-			continue
+			return t.eval(p.source[i], &programScope, ahead)
 		}
-		v = Unspecified
 		for j := range f.statements {
 			v = t.execute(&f.statements[j], &code[f.first+j])
 		}
-	}
-	t.Pause()
-	return v
+		return v
+	})
 }

@@ -29,6 +29,13 @@ const endOfText = -1
 
 // byteAt returns the byte that lies ahead bytes from here, or endOfText.
 func (s *scanner) byteAt(ahead int) int {
+	if at := s.at + ahead; at < len(s.text) {
+		return int(s.text[at])
+	}
+	return s.fetchByte(ahead)
+}
+
+func (s *scanner) fetchByte(ahead int) int {
 	for s.at+ahead >= len(s.text) {
 		had := len(s.text)
 		if s.more != nil {
@@ -66,16 +73,19 @@ func (s *scanner) accept(prefix string) bool {
 }
 
 func (s *scanner) pos() Pos {
-	for ; s.placeAt < s.at; s.placeAt++ {
-		switch b := s.text[s.placeAt]; {
-		case b == '\n' && s.placeAt > 0 && s.text[s.placeAt-1] == '\r':
-		case b == '\n' || b == '\r':
-			s.place.Line, s.place.Col = s.place.Line+1, 1
-		case utf8.RuneStart(b):
-			s.place.Col++
+	text, line, col := s.text[:s.at], s.place.Line, s.place.Col
+	for i := s.placeAt; i < len(text); i++ {
+		switch b := text[i]; {
+		case b != '\n' && b != '\r':
+			if utf8.RuneStart(b) {
+				col++
+			}
+		case b == '\r' || i == 0 || text[i-1] != '\r':
+			line, col = line+1, 1
 		}
 	}
-	return s.place
+	s.placeAt, s.place.Line, s.place.Col = s.at, line, col
+	return Pos{s.place.File, line, col}
 }
 
 func readError(pos Pos, format string, args ...any) *Error {
@@ -94,21 +104,54 @@ func isSpace(r rune) bool { return unicode.IsSpace(r) || r == byteOrderMark }
 
 func isDelimiter(r rune) bool {
 	switch r {
-	case endOfText, '(', ')', '[', ']', '"', ';', '|':
+	case endOfText, ' ', '(', ')', '[', ']', '"', ';', '|':
 		return true
 	}
 	return isSpace(r)
 }
 
+// A byteSet holds ASCII characters that a loop may pass without decoding them.
+type byteSet [256]bool
+
+func bytesWhere(holds func(rune) bool) *byteSet {
+	var set byteSet
+	for r := range rune(utf8.RuneSelf) {
+		set[r] = holds(r)
+	}
+	return &set
+}
+
+var (
+	spaceBytes   = bytesWhere(isSpace)
+	wordBytes    = bytesWhere(func(r rune) bool { return !isDelimiter(r) })
+	commentBytes = bytesWhere(func(r rune) bool { return r != '\n' && r != '\r' })
+	quotedBytes  = bytesWhere(func(r rune) bool { return !strings.ContainsRune("\"|\\\r", r) })
+)
+
+// skip consumes the members of set that come next, as far as the text has arrived.
+func (s *scanner) skip(set *byteSet) string {
+	rest, n := s.text[s.at:], 0
+	for n < len(rest) && set[rest[n]] {
+		n++
+	}
+	s.at += n
+	return rest[:n]
+}
+
 // skipSpace skips white space and all comments except #;.
 func (s *scanner) skipSpace() {
 	for {
+		s.skip(spaceBytes)
+		if b := s.byteAt(0); b == '(' || b == ')' || b > ';' && b < utf8.RuneSelf {
+			return
+		}
 		switch r, size := s.peek(); {
 		case isSpace(r):
 			s.at += size
 		case r == ';', r == '#' && (s.accept("#!/") || s.accept("#! ")):
 			for b := s.byteAt(0); b != endOfText && b != '\n' && b != '\r'; b = s.byteAt(0) {
 				s.at++
+				s.skip(commentBytes)
 			}
 		case r == '#' && s.byteAt(1) == '|':
 			s.skipComment("#|", "|#", true)
@@ -150,115 +193,11 @@ func (s *scanner) next() rune {
 // word consumes the text up to the next delimiter.
 func (s *scanner) word() string {
 	start := s.at
+	s.skip(wordBytes)
 	for r, _ := s.peek(); !isDelimiter(r); r, _ = s.peek() {
 		s.next()
 	}
 	return s.text[start:s.at]
-}
-
-// The letters that follow a backslash, and what each stands for.
-const (
-	escapeLetters = `abtnr"\|`
-	escapedBytes  = "\a\b\t\n\r\"\\|"
-)
-
-// rawByte + b is the escape for a byte b that is not UTF-8, which a string from
-// the host may hold. No character has such a number: they are surrogates.
-const rawByte = 0xDC00
-
-// quoted consumes a string or a symbol between bars, and returns a new string.
-func (s *scanner) quoted() string {
-	start := s.pos()
-	quote := s.next()
-	var text strings.Builder
-	for {
-		switch r := s.next(); r {
-		case quote:
-			return text.String()
-		case endOfText:
-			panic(incomplete(start, "this "+string(quote)+" is closed"))
-		case '\\':
-			s.escape(&text)
-		case '\r':
-			s.accept("\n")
-			text.WriteByte('\n')
-		default:
-			text.WriteRune(r)
-		}
-	}
-}
-
-func (s *scanner) escape(text *strings.Builder) {
-	pos := s.pos()
-	pos.Col--
-	skipBlanks := func() {
-		for s.accept(" ") || s.accept("\t") {
-		}
-	}
-	r, _ := s.peek()
-	if i := strings.IndexRune(escapeLetters, r); i >= 0 {
-		s.at++
-		text.WriteByte(escapedBytes[i])
-		return
-	}
-	if s.accept("x") || s.accept("X") {
-		s.hexEscape(text, pos)
-		return
-	}
-	skipBlanks()
-	if !s.accept("\r\n") && !s.accept("\n") && !s.accept("\r") && s.byteAt(0) != endOfText {
-		panic(readError(pos, `unknown escape \%c; write \\ for a backslash`, r))
-	}
-	skipBlanks()
-}
-
-func (s *scanner) hexEscape(text *strings.Builder, pos Pos) {
-	start := s.at
-	for unicode.Is(unicode.ASCII_Hex_Digit, rune(s.byteAt(0))) {
-		s.at++
-	}
-	code, err := strconv.ParseInt(s.text[start:s.at], 16, 32)
-	switch closed := s.accept(";"); {
-	case !closed && s.byteAt(0) == endOfText:
-	case closed && err == nil && utf8.ValidRune(rune(code)):
-		text.WriteRune(rune(code))
-	case closed && err == nil && rawByte+utf8.RuneSelf <= code && code <= rawByte+0xFF:
-		text.WriteByte(byte(code))
-	default:
-		panic(readError(pos, `expected the hexadecimal code of a character and a semicolon after \x, as in \x3bb;`))
-	}
-}
-
-var charNames = []struct {
-	name string
-	char rune
-}{
-	{"alarm", '\a'}, {"backspace", '\b'}, {"delete", 0x7F}, {"escape", 0x1B}, {"newline", '\n'},
-	{"null", 0}, {"return", '\r'}, {"space", ' '}, {"tab", '\t'},
-}
-
-// char consumes what follows #\.
-func (s *scanner) char(pos Pos) rune {
-	start := s.at
-	first := s.next()
-	if first == endOfText {
-		panic(incomplete(pos, "this character"))
-	}
-	if isDelimiter(first) || s.word() == "" {
-		return first
-	}
-	name := s.text[start:s.at]
-	for _, c := range charNames {
-		if strings.EqualFold(name, c.name) {
-			return c.char
-		}
-	}
-	if first == 'x' || first == 'X' {
-		if code, err := strconv.ParseUint(name[1:], 16, 31); err == nil && utf8.ValidRune(rune(code)) {
-			return rune(code)
-		}
-	}
-	panic(readError(pos, `unknown character #\%s`, excerpt(name)))
 }
 
 // excerpt shortens a word for a message, and escapes what a terminal would obey.

@@ -1,6 +1,7 @@
 package lisp
 
 import (
+	"sync/atomic"
 	"unique"
 	"unsafe"
 )
@@ -12,10 +13,23 @@ var _ [unsafe.Sizeof(unique.Handle[string]{})]byte = [unsafe.Sizeof(new(string))
 // SymbolSize is the memory that an interned symbol takes beside its name.
 const SymbolSize = 160
 
+// recentSymbols spares most short names the search of package unique, and keeps
+// it from forgetting them at each collection.
+var recentSymbols [1 << 11]atomic.Pointer[string]
+
+const longestRecentSymbol = 32
+
 // Symbol returns the symbol with the given name. Symbols compare with ==.
 func Symbol(name string) Value {
-	handle := unique.Make(name)
-	return reference(KindSymbol, *(*unsafe.Pointer)(unsafe.Pointer(&handle)), 0)
+	recent := &recentSymbols[hashText(name)%uint64(len(recentSymbols))]
+	interned := recent.Load()
+	if interned == nil || *interned != name {
+		handle := unique.Make(name)
+		if interned = *(**string)(unsafe.Pointer(&handle)); len(name) <= longestRecentSymbol {
+			recent.Store(interned)
+		}
+	}
+	return reference(KindSymbol, unsafe.Pointer(interned), 0)
 }
 
 // FreshSymbol returns a symbol that differs from every other, whatever its name.

@@ -1,8 +1,11 @@
 package lisp
 
+import "slices"
+
 // formals returns the identifiers of a parameter list, the rest parameter last.
 func (u *use) formals(v Value) (ids []Value, hasRest bool) {
 	n, _ := v.ListLength()
+	ids = make([]Value, 0, n)
 	for range n {
 		ids, v = append(ids, u.identifier(v.Car())), v.Cdr()
 	}
@@ -14,12 +17,13 @@ func (u *use) formals(v Value) (ids []Value, hasRest bool) {
 
 // declare binds new variables in s, where they must not repeat.
 func (u *use) declare(ids []Value, s *scope) []*Var {
-	vars := make([]*Var, len(ids))
+	vars, room := make([]*Var, len(ids)), make([]Var, len(ids))
+	s.names = slices.Grow(s.names, min(len(ids), maxUnindexed))
 	for i, id := range ids {
 		if _, repeated := s.find(id); repeated {
 			u.fail("a variable is bound twice:", id)
 		}
-		vars[i] = &Var{Name: id.SymbolName()}
+		vars[i], room[i].Name = &room[i], id.SymbolName()
 		s.bind(id, binding{local: vars[i]})
 	}
 	return vars
@@ -27,9 +31,11 @@ func (u *use) declare(ids []Value, s *scope) []*Var {
 
 // bindings takes ((name init) …) apart.
 func (u *use) bindings(list Value) (ids []Value, inits []Form) {
-	for _, f := range u.list(list, 0, variadic) {
+	inits = u.list(list, 0, variadic)
+	ids = make([]Value, len(inits))
+	for i, f := range inits {
 		pair := u.list(f.Datum, 2, 2)
-		ids, inits = append(ids, u.identifier(pair[0].Datum)), append(inits, pair[1])
+		ids[i], inits[i] = u.identifier(pair[0].Datum), pair[1]
 	}
 	return ids, inits
 }

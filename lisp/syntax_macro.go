@@ -62,13 +62,16 @@ func (u *use) defineMacro() []definition {
 }
 
 func (u *use) callTransformer() Value {
-	operands, ok := u.forms(u.form.Cdr())
+	n, ok := u.form.Cdr().ListLength()
 	if !ok {
 		u.fail("the operands must be a proper list:", u.form)
 	}
-	args := make([]Value, len(operands))
-	for i, f := range operands {
-		args[i] = u.plain(f.Datum)
+	u.spend(n / 4)
+	// Only the standard transformers are known to depend on nothing but their operands.
+	u.unrepeatable = u.unrepeatable || !u.keyword.scope.outermost().isStandard()
+	args := make([]Value, 0, 8)
+	for operand := range u.form.Cdr().Items() {
+		args = append(args, u.plain(operand))
 	}
 	outer := u.t.expanding
 	u.t.expanding = u
@@ -92,6 +95,7 @@ func (u *use) plain(v Value) Value {
 	switch {
 	case v.alias() != nil:
 		a, b := u.t.lookup(v, u.scope), u.t.lookup(v.bare(), u.scope)
+		u.unrepeatable = u.unrepeatable || a.ns != nil && a.ns != b.ns // Defining b may change the outcome.
 		if a.binding == b.binding || a.binding == (binding{}) && b.cell != nil && b.cell.value.isUnassigned() {
 			return v.bare()
 		}

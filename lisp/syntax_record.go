@@ -78,6 +78,7 @@ func newConstructor(name string, typ *RecordType, fields []Value) Value {
 func (u *use) defineRecordType() []definition {
 	name, isLocal := u.identifier(u.args[0].Datum), u.scope.parent != nil
 	typ := &RecordType{Name: strings.TrimSuffix(strings.TrimPrefix(name.SymbolName(), "<"), ">")}
+	u.unrepeatable = u.unrepeatable || !isLocal
 	var definitions []definition
 	define := func(id Value, value func() Node) {
 		definitions = append(definitions, definition{id: u.identifier(id), pos: u.pos, value: u.later(value)})

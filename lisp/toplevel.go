@@ -1,7 +1,5 @@
 package lisp
 
-import "slices"
-
 // A statement is what a top-level form expands to, once for each form inside a
 // begin: either code to run or a macro to bind.
 type statement struct {
@@ -26,6 +24,11 @@ func (s *statement) definition() *SetGlobal {
 // before the next is expanded, since it may define what that needs.
 func (x *expander) topLevel(f Form, top *scope) {
 	defer x.leave(x.enter(f.Pos))
+	if x.scratch == nil && x.t.syntaxDepth < maxScratchDepth {
+		x.scratch = scratches.Get().(*scratch)
+		defer func() { scratches.Put(x.scratch); x.scratch = nil }()
+	}
+	defer x.scratch.release(x.scratch.mark())
 	form, m := x.expandHead(f.Datum, top)
 	switch {
 	case m == nil || m.expression != nil:
@@ -60,7 +63,7 @@ func (x *expander) defineGlobal(d definition, top *scope) {
 // statement finishes the tree of a top-level form.
 func (x *expander) statement(n Node) statement {
 	lambda := &Lambda{At: At{x.pos}, Body: n, topLevel: true}
-	a := analyzer{t: x.t}
+	a := analyzer{t: x.t, open: make([]openLambda, 0, 4)}
 	a.lambda(lambda, false)
 	return statement{lambda: lambda, assigns: a.assigns}
 }
@@ -115,12 +118,6 @@ func immediateValue(n Node, owner *Interp) Value {
 	return newProto(n.(*Lambda), owner).newClosure(0)
 }
 
-// Eval evaluates a datum at the top level.
-func (t *Thread) Eval(form Form) Value { return t.eval(form, &programScope, nil) }
-
-// EvalSource runs the forms of src one at a time and returns the last value.
-func (t *Thread) EvalSource(file, src string) Value { return t.evalSource(file, src, &programScope) }
-
 func (t *Thread) eval(form Form, top *scope, ahead *lookahead) Value {
 	v := Unspecified
 	x := expander{t: t, ahead: ahead, emit: func(s statement) { v = t.execute(&s, new(Value)) }}
@@ -131,65 +128,16 @@ func (t *Thread) eval(form Form, top *scope, ahead *lookahead) Value {
 func (t *Thread) evalSource(file, src string, top *scope) Value {
 	forms, err := ReadSource(file, src)
 	Check(err)
+	return t.evalForms(forms, top, func(i int, ahead *lookahead) Value { return t.eval(forms[i], top, ahead) })
+}
+
+// evalForms has eval run each of the forms of a text, and returns the last value.
+func (t *Thread) evalForms(forms []Form, top *scope, eval func(i int, ahead *lookahead) Value) Value {
 	v, ahead := Unspecified, lookahead{forms: forms}
-	for i, form := range forms {
-		ahead.current = i
+	for ahead.current = range forms {
 		t.pauseIn(top)
-		v = t.eval(form, top, &ahead)
+		v = eval(ahead.current, &ahead)
 	}
 	t.pauseIn(top)
 	return v
-}
-
-// A lookahead knows which procedures the rest of a file defines. A program may
-// call its own match or query above the definition, as it could in a Scheme
-// that has no macros of those names.
-type lookahead struct {
-	forms   []Form
-	current int
-	defined map[Value]int // the last form that defines each
-}
-
-func (l *lookahead) definesLater(name Value) bool {
-	if l.defined == nil {
-		l.defined = map[Value]int{}
-		for i, f := range l.forms {
-			for _, id := range definedProcedures(f.Datum) {
-				l.defined[id] = i
-			}
-		}
-	}
-	return l.defined[name] > l.current
-}
-
-// definedProcedures recognises (define (name …) …), (define name (lambda …)) and
-// the same with case-lambda, and the accessors and modifiers of a record type.
-func definedProcedures(form Value) (names []Value) {
-	parts := elements(form)
-	switch {
-	case len(parts) < 3:
-	case startsWith(form, "define") && parts[1].IsPair():
-		return []Value{parts[1].Car()}
-	case startsWith(form, "define") && (startsWith(parts[2], "lambda") || startsWith(parts[2], "case-lambda")):
-		return parts[1:2]
-	case startsWith(form, "define-record-type") && len(parts) > 3:
-		for _, field := range parts[4:] {
-			if field.IsPair() {
-				names = append(names, elements(field.Cdr())...)
-			}
-		}
-	}
-	return names
-}
-
-// elements returns those of a proper list, and none for anything else.
-func elements(list Value) []Value {
-	if _, proper := list.ListLength(); !proper {
-		return nil
-	}
-	return slices.Collect(list.Items())
-}
-
-func startsWith(form Value, name string) bool {
-	return form.IsPair() && form.Car().IsSymbol() && form.Car().SymbolName() == name
 }

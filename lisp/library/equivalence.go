@@ -8,7 +8,7 @@ import (
 
 var equivalence = []lisp.Builtin{
 	{Name: "eq?", Params: "a b", Doc: "Tells whether a and b are the same object. It is the same as eqv?.",
-		Fn2: func(_ *lisp.Thread, a, b lisp.Value) lisp.Value { return lisp.Bool(lisp.Eq(a, b)) }},
+		Fn2: func(_ *lisp.Thread, a, b lisp.Value) lisp.Value { return lisp.Bool(lisp.Eqv(a, b)) }},
 	{Name: "eqv?", Params: "a b", Doc: "Tells whether a and b are the same object, or the same number with the same exactness.",
 		Fn2: func(_ *lisp.Thread, a, b lisp.Value) lisp.Value { return lisp.Bool(lisp.Eqv(a, b)) }},
 	{Name: "equal?", Params: "a b",
