@@ -17,6 +17,7 @@ func Builtins() [][]lisp.Builtin {
 		insertBuiltins,
 		memoBuiltins,
 		memoizeBuiltins,
+		memoMatchBuiltins,
 		memoScanBuiltins,
 		memoSearchBuiltins,
 		planBuiltins,
@@ -31,5 +32,6 @@ func Builtins() [][]lisp.Builtin {
 		tableBuiltins,
 		transactionBuiltins,
 		viewBuiltins,
+		writtenBuiltins,
 	}
 }

@@ -58,7 +58,7 @@ type memoState struct {
 	own        memo.Store // serves a session that was given none
 	shelf      memo.Shelf
 	recordings recordings
-	rewrites   memo.Cache[*rewrite]
+	rewrites   memo.Cache[rewrite]
 	scans      memo.Cache[*memo.Partials] // those that are private
 }
 

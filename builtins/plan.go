@@ -92,7 +92,7 @@ var planBuiltins = []lisp.Builtin{
 }
 
 func callAsPure(t *lisp.Thread, args []lisp.Value) lisp.Value {
-	if !args[0].IsStandardProcedure() || !slices.Contains([]string{"build-query", "as-source"}, args[0].Lambda().Name) {
+	if !args[0].IsStandardProcedure() || !slices.Contains([]string{"build-query", "as-operand"}, args[0].Lambda().Name) {
 		panic(lisp.Expected("one of the procedures that build queries", args[0]))
 	}
 	return t.Call(args[0], args[1:]...)

@@ -1,10 +1,7 @@
 package builtins
 
 import (
-	"encoding/binary"
-	"reflect"
 	"slices"
-	"strconv"
 	"sync"
 
 	"github.com/memlisp/memlisp/lisp"
@@ -25,13 +22,20 @@ var planCacheBuiltins = []lisp.Builtin{
 		Name: "%fill", Params: "shape values",
 		Doc: "Returns shape with an expression for its value in the place of each placeholder.",
 		Fn2: func(t *lisp.Thread, shape, values lisp.Value) lisp.Value {
-			return fill(t, shape, values.AsVector(), new(int), 0)
+			return fill(t, shape, values.AsVector())
 		},
 	},
 	{
 		Name: "%ask", Params: "question constant argument ...", Effects: lisp.Calls0 | lisp.Shared,
 		Doc: "Calls question on the value of a constant expression. If that is a placeholder, what is made of the shape depends on the answer.",
-		Fn:  ask,
+		Fn: func(t *lisp.Thread, args []lisp.Value) lisp.Value {
+			return answer{question: args[0], args: slices.Clone(args[2:])}.about(t, unquoted(args[1]))
+		},
+	},
+	{
+		Name: "%peek", Params: "constant",
+		Doc: "Returns the value of a constant expression. Unlike %ask, it leaves no trace, so no result may depend on it.",
+		Fn1: func(_ *lisp.Thread, x lisp.Value) lisp.Value { return constantValue(x) },
 	},
 	{
 		Name: "%placeholder-index", Params: "x",
@@ -47,11 +51,8 @@ var planCacheBuiltins = []lisp.Builtin{
 
 const (
 	maxShapes     = 512
-	maxShapeBytes = 16 << 10 // a larger one is not kept
+	maxShapeBytes = 64 << 10 // a larger one is not kept
 	maxVariants   = 8        // of one shape, with different answers
-	maxShapeDepth = 20_000
-	maxShapeSize  = 1_000_000 // names, constants and lists
-	maxShared     = 64        // how many values are searched for an equal one
 )
 
 // A planCache belongs to one interpreter, and is used by all of its threads.
@@ -77,6 +78,7 @@ type answer struct {
 	value    lisp.Value
 }
 
+// A placeholder stands for a value, or for a placeholder of a shape that is being worked on.
 type placeholder struct {
 	of    *variant
 	index int
@@ -91,75 +93,64 @@ func (p *placeholder) String() string {
 	return p.of.values[p.index].String()
 }
 
-// constantValue returns the value of a constant expression.
-func constantValue(x lisp.Value) lisp.Value {
+// valueOf returns what x stands for if it is a placeholder, and else x.
+func valueOf(x lisp.Value) lisp.Value {
 	if p, ok := x.Object().(*placeholder); ok && p.of.values != nil {
-		return p.of.values[p.index]
-	}
-	if isQuotation(x) {
-		return x.Cdr().Car()
+		return valueOf(p.of.values[p.index])
 	}
 	return x
 }
 
-var quote = sync.OnceValue(func() lisp.Value { return lisp.Symbol("quote") })
+// constantValue returns the value of a constant expression.
+func constantValue(x lisp.Value) lisp.Value { return valueOf(unquoted(x)) }
 
-func isQuotation(x lisp.Value) bool { return x.IsPair() && x.Car() == quote() && x.Cdr().IsPair() }
-
-func ask(t *lisp.Thread, args []lisp.Value) lisp.Value {
-	p, _ := args[1].Object().(*placeholder)
-	a := answer{question: args[0], args: slices.Clone(args[2:])}
-	a.value = a.ask(t, constantValue(args[1]))
-	if p != nil && p.of.values != nil {
-		a.index = p.index
+// about returns the answer for x. If that is a placeholder, what is made of its shape will rest on it.
+func (a answer) about(t *lisp.Thread, x lisp.Value) lisp.Value {
+	p, ok := x.Object().(*placeholder)
+	switch {
+	case ok && p.of.values != nil:
+		a.index, a.value = p.index, a.about(t, p.of.values[p.index])
 		if !slices.ContainsFunc(p.of.answers, func(b answer) bool {
 			return a.index == b.index && a.question == b.question && slices.Equal(a.args, b.args)
 		}) {
 			p.of.answers = append(p.of.answers, a)
 		}
+		return a.value
+	case len(a.args) == 0:
+		return t.Call1(a.question, x)
 	}
-	return a.value
+	var room [8]lisp.Value
+	return t.Call(a.question, append(append(room[:0], x), a.args...)...)
 }
 
-func (a *answer) ask(t *lisp.Thread, subject lisp.Value) lisp.Value {
-	if len(a.args) == 0 {
-		return t.Call1(a.question, subject)
-	}
-	return t.Call(a.question, append([]lisp.Value{subject}, a.args...)...)
-}
-
-func (v *variant) serves(t *lisp.Thread, values []lisp.Value) bool {
-	for i := range v.answers {
-		if a := &v.answers[i]; !lisp.Equal(a.ask(t, values[a.index]), a.value) {
-			return false
+// serving returns the variant whose answers hold for these values too, or nil.
+func serving(t *lisp.Thread, variants []*variant, values []lisp.Value) *variant {
+	for _, v := range variants {
+		if !slices.ContainsFunc(v.answers, func(a answer) bool { return !lisp.Equal(a.about(t, values[a.index]), a.value) }) {
+			return v
 		}
 	}
-	return true
+	return nil
 }
 
-var keyRooms = sync.Pool{New: func() any { return new(make([]byte, 1024)) }}
+// before returns v and as many of the older variants as are kept.
+func (v *variant) before(older []*variant) []*variant {
+	return append([]*variant{v}, older[:min(len(older), maxVariants-1)]...)
+}
 
 func byShape(t *lisp.Thread, datum, maker lisp.Value) lisp.Value {
-	cache := planCaches.Get(t)
-	room := keyRooms.Get().(*[]byte)
-	defer keyRooms.Put(room)
-	s := shaper{t: t, key: (*room)[:0], values: make([]lisp.Value, 0, 4)}
-	s.walk(datum, 0)
-	t.AllocN(len(s.values), lisp.ValueSize)
+	cache, s := planCaches.Get(t), shapeOf(t, datum)
+	defer s.release()
 	cache.mu.RLock()
 	variants := cache.shapes[string(s.key)]
 	cache.mu.RUnlock()
-	for _, v := range variants {
-		if v.serves(t, s.values) {
-			return t.Cons(v.result, lisp.Vector(s.values))
+	v := serving(t, variants, s.values)
+	if v == nil {
+		v = &variant{values: s.values}
+		v.result = t.Call1(maker, v.shape(t, datum))
+		if v.values = nil; len(s.key) <= maxShapeBytes {
+			cache.keep(string(s.key), v.before(variants))
 		}
-	}
-	v := &variant{values: s.values}
-	copier := shaper{t: t, into: v}
-	v.result = t.Call1(maker, copier.walk(datum, 0))
-	v.values = nil
-	if len(s.key) <= maxShapeBytes {
-		cache.keep(string(s.key), append([]*variant{v}, variants[:min(len(variants), maxVariants-1)]...))
 	}
 	return t.Cons(v.result, lisp.Vector(s.values))
 }
@@ -171,99 +162,4 @@ func (c *planCache) keep(key string, variants []*variant) {
 		c.shapes = map[string][]*variant{}
 	}
 	c.shapes[key] = variants
-}
-
-// A shaper takes the values out of a datum, and spells what is left as a key. The key
-// holds each value's kind and each table's columns, so those need not be asked for.
-type shaper struct {
-	t            *lisp.Thread
-	size         int
-	key          []byte
-	values       []lisp.Value
-	into         *variant // if it is set, walk returns the shape
-	placeholders []lisp.Value
-}
-
-func (s *shaper) walk(x lisp.Value, depth int) lisp.Value {
-	checkSize(&s.size, depth)
-	s.key = append(s.key, byte(x.Kind()))
-	switch {
-	case x.IsPair() && !isQuotation(x):
-		var items []lisp.Value
-		for ; x.IsPair(); x = x.Cdr() {
-			if item := s.walk(x.Car(), depth+1); s.into != nil {
-				items = append(items, item)
-			}
-		}
-		s.t.AllocN(len(items), lisp.PairSize)
-		s.key = append(s.key, 0xFF)
-		return lisp.ListOnto(items, s.walk(x, depth))
-	case x.IsSymbol():
-		s.spell(x.SymbolName())
-	case x.IsBool():
-		s.spell(strconv.FormatBool(x.Bool()))
-	case x.Builtin() != nil && x.Builtin().IsStandard():
-		s.key = binary.AppendUvarint(append(s.key, 0), uint64(reflect.ValueOf(x.Builtin()).Pointer()))
-	case !x.IsNil() && !x.IsEmpty():
-		return s.take(constantValue(x))
-	}
-	return x
-}
-
-func (s *shaper) spell(name string) {
-	s.key = append(binary.AppendUvarint(s.key, uint64(len(name))), name...)
-}
-
-// take gives v its place among the values, which it shares with those that are the same.
-func (s *shaper) take(v lisp.Value) lisp.Value {
-	i := slices.IndexFunc(s.values[:min(len(s.values), maxShared)], func(w lisp.Value) bool {
-		return lisp.Eqv(v, w) || v.IsString() && w.IsString() && v.Str() == w.Str()
-	})
-	if i < 0 {
-		i, s.values = len(s.values), append(s.values, v)
-		if s.into != nil {
-			s.placeholders = append(s.placeholders, lisp.NewObject(&placeholder{s.into, i}))
-		}
-	}
-	if s.into != nil {
-		return s.placeholders[i]
-	}
-	s.key = binary.AppendUvarint(append(s.key, 0xFE, byte(v.Kind())), uint64(i))
-	if IsTable(v) {
-		for _, column := range SessionOf(s.t).Source(s.t, v).Columns() {
-			s.key = append(s.key, 0xFD, byte(column.Type))
-			if s.spell(column.Name); column.Key {
-				s.key = append(s.key, 0xFC)
-			}
-		}
-	}
-	return v
-}
-
-// checkSize counts one more part of a query.
-func checkSize(size *int, depth int) {
-	if *size++; *size > maxShapeSize || depth > maxShapeDepth {
-		lisp.Fail("the query is too large, or nested too deeply")
-	}
-}
-
-func fill(t *lisp.Thread, shape lisp.Value, values []lisp.Value, size *int, depth int) lisp.Value {
-	checkSize(size, depth)
-	if p, ok := shape.Object().(*placeholder); ok {
-		return lisp.Quoted(t, values[count(p.index).AsIndex(len(values))])
-	}
-	if !shape.IsPair() {
-		return shape
-	}
-	var room [8]lisp.Value
-	items, rest, changed := room[:0], shape, false
-	for ; rest.IsPair(); rest = rest.Cdr() {
-		item := fill(t, rest.Car(), values, size, depth+1)
-		items, changed = append(items, item), changed || item != rest.Car()
-	}
-	if !changed {
-		return shape
-	}
-	t.AllocN(len(items), lisp.PairSize)
-	return lisp.ListOnto(items, rest)
 }

@@ -4,7 +4,47 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sync/atomic"
+
+	"github.com/memlisp/memlisp/lisp"
 )
+
+// A Group is the entries that queries on one base can be matched with. It is immutable.
+type Group struct {
+	Entries []*Entry
+	// Longest is the length of their longest text.
+	Longest int
+
+	scalars atomic.Pointer[map[uint64]bool] // by their hashes
+}
+
+// MayHave reports whether one of the queries may have a constant that is a scalar. False is certain.
+func (g *Group) MayHave(t *lisp.Thread, constant lisp.Value) bool {
+	known := g.scalars.Load()
+	if known == nil {
+		all := map[uint64]bool{}
+		for _, e := range g.Entries {
+			for _, hash := range e.scalarHashes(t) {
+				all[hash] = true
+			}
+		}
+		known = &all
+		g.scalars.Store(known)
+	}
+	return (*known)[lisp.Hash(constant)]
+}
+
+func (e *Entry) scalarHashes(t *lisp.Thread) []uint64 {
+	if known := e.scalars.Load(); known != nil {
+		return *known
+	}
+	var hashes []uint64
+	e.Form.EachScalar(t, func(v lisp.Value) { hashes = append(hashes, lisp.Hash(v)) })
+	slices.Sort(hashes)
+	hashes = slices.Compact(hashes)
+	e.scalars.Store(&hashes)
+	return hashes
+}
 
 // A Need is met by an offer of the same key, with at least that rank.
 type Need struct {

@@ -11,17 +11,11 @@ type Catalog struct {
 	version uint64 // of the table that it was read from
 	entries []*Entry
 	views   map[shard.Name]*Entry
-	groups  map[shard.Name]*group
-}
-
-// A group is the entries that queries on one base can be matched with.
-type group struct {
-	entries []*Entry
-	longest int // of their texts
+	groups  map[shard.Name]*Group
 }
 
 func newCatalog(version uint64, entries []*Entry) *Catalog {
-	c := &Catalog{version: version, entries: entries, views: map[shard.Name]*Entry{}, groups: map[shard.Name]*group{}}
+	c := &Catalog{version: version, entries: entries, views: map[shard.Name]*Entry{}, groups: map[shard.Name]*Group{}}
 	for _, e := range entries {
 		if e.IsView() {
 			c.views[e.View] = e
@@ -31,10 +25,10 @@ func newCatalog(version uint64, entries []*Entry) *Catalog {
 		}
 		g := c.groups[e.Base]
 		if g == nil {
-			g = new(group)
+			g = new(Group)
 			c.groups[e.Base] = g
 		}
-		g.entries, g.longest = append(g.entries, e), max(g.longest, len(e.Form.Text))
+		g.Entries, g.Longest = append(g.Entries, e), max(g.Longest, len(e.Form.Text))
 	}
 	return c
 }
@@ -53,13 +47,8 @@ func (c *Catalog) Find(text string) *Entry {
 	return nil
 }
 
-// On returns the entries that start from a base, and the length of their longest text.
-func (c *Catalog) On(base shard.Name) (entries []*Entry, longest int) {
-	if g := c.groups[base]; g != nil {
-		return g.entries, g.longest
-	}
-	return nil, 0
-}
+// On returns the entries that start from a base, or nil if there are none.
+func (c *Catalog) On(base shard.Name) *Group { return c.groups[base] }
 
 // Holds reports whether a snapshot, whose catalog c is, has exactly these versions.
 func (c *Catalog) Holds(snapshot *shard.Snapshot, reads []Dependency) bool {

@@ -38,6 +38,8 @@ type Entry struct {
 	saved  atomic.Pointer[Result] // the last one that was written to its table
 	hits   atomic.Int64
 	used   atomic.Int64 // when, in microseconds
+
+	scalars atomic.Pointer[[]uint64] // the hashes of those in its form, once they are known
 }
 
 // IsView reports whether the entry has a name.

@@ -1,5 +1,5 @@
 (define-library (memlisp memo)
-  (export memo-set! memo-get memo-drop! %use-stored)
+  (export memo-set! memo-get memo-drop! %use-stored %view-keys)
   (import (memlisp query ops) (only (memlisp query plan) resolved-query)
           (memlisp memo sources) (memlisp memo keys) (memlisp memo rewrite))
   (begin
@@ -31,7 +31,12 @@
         (for-each %memo-remove entries)
         (pair? entries)))
 
-    (define (%use-stored base ops report)
-      (let* ((source (rewritten (unfold-stored (make-source base ops)) report))
+    (define (%use-stored query report)
+      (let* ((source (rewritten (unfold-stored (list->source query)) report))
              (ready (and source (readable source (not report) report))))
-        (if ready (source->list ready) (cons base ops))))))
+        (if ready (source->list ready) query)))
+
+    ;; Gives the keys by which a view of (base op …) is matched, or #f if it cannot be.
+    (define (%view-keys query)
+      (let-values (((head tail) (split-unsettled (list->source query))))
+        (and (pair? (cdr query)) (null? tail) (match-keys (normal-source head)))))))

@@ -1,17 +1,21 @@
 (define-library (memlisp query)
   (export query select make-query query-ops %ops)
-  (import (memlisp query syntax) (only (memlisp query ops) shortened)
-          (prefix (memlisp query plan) plan:) (only (memlisp query plan) as-source))
+  (import (only (memlisp query syntax) keyword) (only (memlisp query reading) ops-code with-table) (only (memlisp query ops) shortened)
+          (prefix (memlisp query plan) plan:))
   (begin
-    (define (query-code source codes forms)
-      (list %call-as-pure plan:build-query source (ops-code codes) (list (syntax-close 'quote) forms)))
+    ;; A form at the top level is likely to run once, so it is not worth expanding.
+    (define (query-code source ops forms)
+      (let* ((mark (syntax-close 'quote)) (written (list mark forms)))
+        (if (and (%at-top-level?) (%plain-variables ops))
+            (list plan:read-query source (list mark ops) written)
+            (list %call-as-pure plan:build-query source (ops-code ops) written))))
 
     ;; (query source op ...)
     ;; Makes a query, which runs when rows, show or the like consume it. The source is a
     ;; table, a query or a list of rows. The ops are sel, willbe, amend, link, join, tabu,
     ;; crosstab, unpivot, transpose, sort, colord, rename, merge, distinct, limit, at,
     ;; flatten and edgeby.
-    (define-macro (query source . ops) (query-code source (map op-code ops) ops))
+    (define-macro (query source . ops) (query-code source ops ops))
 
     ;; (select (column ...) (from source link ...) clause ...)
     ;; Makes a query from the clauses (assuming key ...), (where condition ...),
@@ -30,19 +34,19 @@
              (plain (filter (lambda (pair) (clause (car pair))) '((assuming sort) (where sel))))
              (columns (if (eq? (keyword columns) '*) '(*) columns)))
         (query-code (car (operands 'from))
-                    `(,@(map op-code links)
-                      ,@(map (lambda (pair) (clause-code (cadr pair) (operands (car pair)))) plain)
-                      ,(clause-code '%select (list columns (operands 'group-by) (or (operands 'having) '()))))
+                    `(,@links
+                      ,@(map (lambda (pair) (cons (cadr pair) (operands (car pair)))) plain)
+                      (%select ,columns ,(operands 'group-by) ,(or (operands 'having) '())))
                     `(,@links ,@(map (lambda (pair) (clause (car pair))) plain) (select ,columns)))))
 
     ;; Makes a query from a source and a list of ops, as the query form does. Names in
     ;; them may refer to top-level variables.
     (define (make-query source ops)
       (unless (list? ops) (error 'make-query "expected a list of ops, got" ops))
-      (plan:build-query source (read-ops ops) ops))
+      (plan:read-query source (map with-table ops) ops))
 
     ;; Gives the ops of a query form as a list, reified but not resolved.
-    (define-macro (%ops . ops) (ops-code (map op-code ops)))
+    (define-macro (%ops . ops) (ops-code ops))
 
     ;; Returns the ops of a query as a plain list, with its variables replaced by their values.
     (define (query-ops q) (map shortened (plan:query-ops q)))))

@@ -152,6 +152,23 @@ func (tr *Traits) addNamedCalls(t *lisp.Thread, x lisp.Value) {
 	}
 }
 
+// EachScalar visits the scalars of a form, but for those inside its leaves and the names outside quotations.
+func (form *Form) EachScalar(t *lisp.Thread, visit func(lisp.Value)) {
+	var walk func(x lisp.Value, quoted bool)
+	walk = func(x lisp.Value, quoted bool) {
+		for quoted = quoted || x.IsPair() && x.Car() == symbols().quote; x.IsPair(); x = x.Cdr() {
+			walk(x.Car(), quoted)
+		}
+		if isScalar(x) && (quoted || !x.IsSymbol()) {
+			visit(x)
+		}
+	}
+	walk(codec.Decode(t, form.Text), false)
+}
+
+// IsScalar reports whether v has no parts, and comes back from the codec as itself.
+func IsScalar(v lisp.Value) bool { return isScalar(v) }
+
 // isScalar reports whether v has no parts, and comes back from the codec as itself.
 func isScalar(v lisp.Value) bool {
 	switch v.Kind() {

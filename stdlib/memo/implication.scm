@@ -1,20 +1,35 @@
 ;; When one condition implies another: both bound the same expression by a constant,
 ;; and the first bound is no wider. So a stored (sel (> qty 5)) serves (sel (> qty 10)).
 (define-library (memlisp memo implication)
-  (export bounds bound-side bound-expression bound-limit implies?)
+  (export bounds bound-side bound-expression bound-limit ask-about-limit implies?)
   (import (memlisp query expressions) (memlisp query types))
   (begin
-    (define (make-bound side expression limit strict?) (list side expression limit strict?))
+    (define (make-bound side expression constant type strict?) (list side expression constant type strict?))
     (define bound-side first) ; above: the expression is above the limit; or below
     (define bound-expression second)
-    (define bound-limit third)
-    (define bound-strict? fourth)
+    (define bound-constant third)
+    (define bound-type fourth) ; of the expression
+    (define bound-strict? fifth)
+
+    ;; What is made of the query must not depend on it: see ask-about-limit.
+    (define (bound-limit bound) (limit-for (%peek (bound-constant bound)) (bound-type bound)))
+
+    ;; Gives (question limit argument …), and lets what is made of the query depend on that.
+    (define (ask-about-limit question bound . arguments)
+      (apply %ask about-limit (bound-constant bound) (bound-type bound) question arguments))
+
+    (define (about-limit k type question . arguments)
+      (let ((limit (limit-for k type))) (and limit (apply question limit arguments))))
+
+    (define (limit? k type) (and (limit-for k type) #t))
 
     ;; The bounds that a sel in normal form amounts to, or () if it is no such thing.
     (define (bounds op columns)
       (define (bounding sides e constant strict?)
-        (let ((limit (and (not (sticky-expression? e)) (limit-for (type-of e columns) constant))))
-          (if limit (map (lambda (side) (make-bound side e limit strict?)) sides) '())))
+        (let ((type (type-of e columns)))
+          (if (and (not (sticky-expression? e)) (%ask limit? constant type))
+              (map (lambda (side) (make-bound side e constant type strict?)) sides)
+              '())))
       (match op
         (('sel ((and test (or '< '<=)) (? constant? k) e)) (bounding '(above) e k (eq? test '<)))
         (('sel ((and test (or '< '<=)) e (? constant? k))) (bounding '(below) e k (eq? test '<)))
@@ -22,28 +37,28 @@
         (_ '())))
 
     ;; What a constant stands for beside a value of that type, or #f if that is in doubt.
-    (define (limit-for type k)
+    (define (limit-for k type)
       (cond ((number? k) (and (not (nan? k)) k))
             ((date? k) k)
             ((timestamp? k) (and (eq? type 'timestamp) k))
             ((not (string? k)) #f)
             ((eq? type 'string) k)
             ((memq type '(date timestamp))
-             (guard (problem (#t #f)) (limit-for type (if (= (string-length k) 10) (date k) (timestamp k)))))
+             (guard (problem (#t #f)) (limit-for (if (= (string-length k) 10) (date k) (timestamp k)) type)))
             (else #f)))
 
     ;; A date beside a timestamp stands for a whole day, so the two are not in one order.
     (define (comparable-limits? a b)
       (any (lambda (kind?) (and (kind? a) (kind? b))) (list number? string? date? timestamp?)))
 
+    (define (inside? a b side tie?)
+      (and (comparable-limits? a b) (if (= a b) tie? (eq? (> a b) (eq? side 'above)))))
+
+    ;; The wide one is an entry's, so its limit is the same wherever the outcome is used.
     (define (within? narrow wide)
-      (let ((a (bound-limit narrow)) (b (bound-limit wide)))
-        (and (eq? (bound-side narrow) (bound-side wide))
-             (same? (bound-expression narrow) (bound-expression wide))
-             (comparable-limits? a b)
-             (if (= a b)
-                 (or (bound-strict? narrow) (not (bound-strict? wide)))
-                 (eq? (> a b) (eq? (bound-side narrow) 'above))))))
+      (and (eq? (bound-side narrow) (bound-side wide))
+           (same? (bound-expression narrow) (bound-expression wide))
+           (ask-about-limit inside? narrow (bound-limit wide) (bound-side narrow) (or (bound-strict? narrow) (not (bound-strict? wide))))))
 
     ;; Whether every row that passes the op `narrow` passes the op `wide`.
     (define (implies? narrow wide columns)

@@ -25,8 +25,9 @@
     (define (tabu-aggregates op) (append-map aggregated (map cadr (cddr op))))
 
     ;; Gives (needs gives) for a query that is to be stored.
-    (define (match-keys source)
-      (define search (%memo-search (list source)))
+    (define (match-keys query)
+      (define search (%memo-search query))
+      (define source (%memo-source search))
       (define (key datum) (%memo-key search datum))
       (define (needs op later columns)
         (cond ((and (tabu? op) (null? later)) (list (key 'tabu)))
@@ -42,13 +43,18 @@
     ;; The entries that may serve source, cheapest first.
     (define (candidates search source)
       (define (key datum) (%memo-key search datum))
+      ;; Another limit finds the same entries if it meets the same needs.
+      (define (offer bound)
+        (let* ((key (bound-key search bound)) (ranks (%memo-ranks (source-base source) key)))
+          (unless (zero? (vector-length ranks)) (ask-about-limit %memo-ranks-met bound ranks (eq? (bound-side bound) 'above)))
+          key))
       (define (offers op later columns)
-        (cons* (key op) (if (tabu? op) (list (key 'tabu)) (map (lambda (bound) (bound-key search bound)) (bounds op columns)))))
+        (cons (key op) (if (tabu? op) (list (key 'tabu)) (map offer (bounds op columns)))))
       ;; A break may be computed from a stored one, which is then some part of it.
       (define (with-parts e) (if (constant? e) '() (cons e (append-map with-parts (parts e)))))
       (define (wants op)
         (append (map (lambda (aggregate) (list (key aggregate))) (tabu-aggregates op))
                 (filter-map (lambda (e) (and (pair? (columns-of e)) (map key (with-parts e)))) (map cadr (cadr op)))))
-      (%memo-candidates search (source-base source)
+      (%memo-candidates (source-base source)
                         (cons (key (source-base source)) (collect offers source))
                         (map wants (filter tabu? (source-ops source)))))))

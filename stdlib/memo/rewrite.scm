@@ -9,10 +9,8 @@
   (begin
     ;; Gives source on the cheapest entries that serve it and its operands, or #f if none does.
     (define (rewritten source report)
-      (let ((search (%memo-search source #t)))
-        (cond ((not search) (give-up report "the values that the query uses are larger than those of any entry"))
-              (report (match-query search report))
-              (else (%memo-cached search (added-rules) (lambda () (match-query search #f)))))))
+      (let ((found (%memo-match source (not (or report (pair? (added-rules)))) (lambda (search) (match-query search report)))))
+        (if (nil? found) (give-up report "the values that the query uses are larger than those of any entry") found)))
 
     (define (give-up report reason)
       (when report (report (concat "no entry is used: " reason)))
@@ -28,7 +26,7 @@
         (if (string? (car shaped))
             (give-up report (car shaped))
             (let* ((source (car (%fill (car shaped) (cdr shaped))))
-                   (found (match-source search source (rules-used source) report)))
+                   (found (match-source search source (rules-used (%memo-filled search source)) report)))
               (and (not (same? found source)) found)))))
 
     (define (match-source search source rules report)
@@ -36,9 +34,14 @@
         (make-source (source-base found)
                      (map-sources (lambda (other) (match-source search other rules report)) (source-ops found)))))
 
+    ;; Gives (base op …) in normal form. A view keeps its ops as they were written.
+    (define (stored-query search entry)
+      (let ((query (%memo-shape search entry)))
+        (if (%memo-view? entry) (source->list (normal-source (list->source query))) query)))
+
     ;; Gives source on the entry, or a string that says why that does not serve it.
     (define (on-entry search entry source rules)
-      (let ((stored (%memo-query search entry)) (base (source-base source)))
+      (let ((stored (stored-query search entry)) (base (source-base source)))
         (cond ((not (eq? (car stored) base)) "it starts from another table")
               ((not (if (%memo-rules entry) (eq? (%memo-rules entry) (added-rules)) (not rules))) "it was computed under other rules")
               (else (let ((left (ops-left (cdr stored) (source-ops source) (%table-columns base))))
@@ -48,7 +51,7 @@
       (define (attempt entry) (on-entry search entry source rules))
       (let ((found (any (lambda (entry) (let ((found (attempt entry))) (and (not (string? found)) found)))
                         (candidates search source))))
-        (when report (explain-entries (%memo-candidates search (source-base source)) (and found (source-base found)) attempt report))
+        (when report (explain-entries (%memo-candidates (source-base source)) (and found (source-base found)) attempt report))
         found))
 
     (define (explain-entries entries used attempt report)
@@ -63,12 +66,12 @@
         (when (> (length others) most) (report (format "passed over ~a more" (- (length others) most))))))
 
     ;; The entry whose query is source, apart from the order of its ops, or #f.
-    (define (equivalent-entry source)
-      (let* ((search (%memo-search source)) (source (%memo-source search)) (base (source-base source)))
+    (define (equivalent-entry query)
+      (let* ((search (%memo-search query)) (source (%memo-source search)) (base (source-base source)))
         (and (pair? (source-ops source))
              (find (lambda (entry)
-                     (let ((stored (%memo-query search entry)))
-                       (and (not (%memo-view? entry)) (eq? (car stored) base) (eq? (%memo-rules entry) (rules-used source))
+                     (let ((stored (%memo-shape search entry)))
+                       (and (not (%memo-view? entry)) (eq? (car stored) base) (eq? (%memo-rules entry) (rules-used query))
                             (equivalent? (cdr stored) (source-ops source) (%table-columns base)))))
                    (candidates search source)))))
 
@@ -94,15 +97,13 @@
       (let ((table (%memo-read entry count?)))
         (if (string? table)
             (give-up report (format "~a cannot be brought up to date: ~a" (%memo-path entry) table))
-            (let ((mixed (any-columns table)))
+            (let ((mixed (%any-columns table)))
               (make-source table
                            (map (lambda (name) `(amend ,name (values ,name)))
-                                (if (null? mixed) '() (lset-difference eq? mixed (stored-any-columns (list->source (%memo-query #f entry)))))))))))
-
-    (define (any-columns table) (filter-map (lambda (column) (and (eq? (cadr column) 'any) (car column))) (%table-columns table)))
+                                (if (null? mixed) '() (lset-difference eq? mixed (stored-any-columns (list->source (%memo-query entry)))))))))))
 
     (define (stored-any-columns source)
-      (append (any-columns (source-base source))
+      (append (%any-columns (source-base source))
               (append-map (lambda (op) (if (operand? op) (stored-any-columns (cadr op)) '())) (source-ops source))))
 
     ;; A stored column has a type where the computed one had none. Says how that could matter, or gives #f.

@@ -17,7 +17,7 @@
     (define (unfold-stored source)
       (let ((base (source-base source)))
         (apply extend-source
-               (if (%memo-entry? base) (list->source (%memo-query #f base)) base)
+               (if (%memo-entry? base) (list->source (%memo-query base)) base)
                (map-sources unfold-stored (source-ops source)))))
 
     ;; Gives the part of source whose columns are known before it runs, and the other ops.

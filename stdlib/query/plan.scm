@@ -6,21 +6,15 @@
 ;; Resolving, optimizing and lowering work on the query's shape, and are done once
 ;; for all queries that differ only in their constants.
 (define-library (memlisp query plan)
-  (export build-query resolved-query query-ops as-source settle use-stored)
-  (import (memlisp query expressions) (memlisp query ops) (memlisp query names) (memlisp query resolve)
+  (export build-query read-query resolved-query query-ops as-source settle use-stored)
+  (import (memlisp query expressions) (memlisp query ops) (memlisp query names) (memlisp query reading) (memlisp query resolve)
+          (only (memlisp query swap) oriented)
           (only (memlisp query rules) any-added-rules?) (memlisp query optimize) (memlisp query lower))
   (begin
     (define (resolved-query base ops) (%query base ops plan))
 
     (define (query-ops q)
       (if (query? q) (%query-spec q) (error 'query-ops "expected a query, got" q)))
-
-    (define (as-source x)
-      (cond ((query? x) (make-source (query-base x) (%query-spec x)))
-            ((table? x) x)
-            ((null? x) (make-source (materialize x) '((colord)))) ; a table must have a column
-            ((list? x) (materialize x))
-            (else (error 'query "expected a table, a query or a list of rows, got" x))))
 
     ;; Forms are the ops as they were written.
     (define (build-query from ops forms)
@@ -29,6 +23,21 @@
              (shaped (%by-shape (cons* 'resolve base (append (source-ops source) ops))
                                 (lambda (shape) (resolve-ops (cadr shape) (cddr shape) forms)))))
         (resolved-query base (%fill (car shaped) (cdr shaped)))))
+
+    ;; Is build-query for ops that are yet to be read, among the top-level variables.
+    (define (read-query from ops forms)
+      (let* ((source (as-source from))
+             (variables (%plain-variables ops))
+             (shaped (and variables (%by-shape (cons* 'read source variables ops) read-shape))))
+        (if (and shaped (car shaped))
+            (resolved-query (source-base source) (%fill (car shaped) (cdr shaped)))
+            (build-query (resolved-query (source-base source) (source-ops source)) (read-ops ops) forms))))
+
+    ;; If anything is wrong, the long way says what.
+    (define (read-shape shape)
+      (guard (problem (#t #f))
+        (let ((source (cadr shape)))
+          (resolve-ops (source-base source) (append (source-ops source) (plain-ops (cdddr shape) (caddr shape))) '()))))
 
     ;; Runs whatever must run before the columns of every op are known. Gives (base . ops).
     (define (settle base ops)
@@ -43,34 +52,35 @@
                   (let ((table (run base (append before (list op)))))
                     (settle table (resolve-ops table (cdr rest) '()))))))))
 
-    ;; Rewrites a query onto stored results, and gives (base . ops). Report is #f, or
-    ;; takes a line for explain.
-    (define (use-stored base ops report)
-      (if (%memo-applies? base ops) (use-entries base ops report) (cons base ops)))
+    ;; Rewrites (base . ops) onto stored results. Report is #f, or takes a line for explain.
+    (define (use-stored query report)
+      (if (%memo-applies? (car query) (cdr query)) (use-entries query report) query))
 
     ;; The matcher is loaded when this is first called.
-    (define (use-entries base ops report) (%use-stored base ops report))
+    (define (use-entries query report) (%use-stored query report))
 
     ;; Gives (program . slots). Wanted is #t, or the names of the columns that will be read.
     (define (plan q wanted)
-      (let* ((settled (settle (query-base q) (%query-spec q)))
-             (source (use-stored (car settled) (cdr settled) #f))
+      (let* ((written (settle (query-base q) (%query-spec q)))
+             (query (use-stored written #f))
              (wanted (or (eq? wanted #t) (map %column-name wanted)))
              ;; An added rule may look at anything, so its work is never reused.
              (shaped (if (any-added-rules?)
-                         (%by-shape (cons* 'lower (optimized source wanted) source) lower-shape)
-                         (%by-shape (cons* 'plan wanted source) plan-shape))))
+                         (%by-shape (list 'lower (cons (car query) (optimized query wanted)) written) lower-shape)
+                         (%by-shape (list 'plan wanted query (and (not (eq? query written)) written)) plan-shape))))
         (cons (caar shaped) ((cdar shaped) (cdr shaped)))))
 
-    (define (plan-shape shape) (lower-shape (cons* 'lower (optimized (cddr shape) (cadr shape)) (cddr shape))))
+    (define (plan-shape shape)
+      (let ((query (third shape)))
+        (lowered (cons (car query) (optimized query (second shape))) (or (fourth shape) query))))
 
-    (define (lower-shape shape)
-      (let ((base (caddr shape)))
-        (lower-query base (cadr shape) (describer base (cdddr shape)))))
+    (define (lower-shape shape) (lowered (second shape) (third shape)))
+
+    (define (lowered query written) (lower-query (car query) (cdr query) (describer (car written) (cdr written))))
 
     ;; The table may have changed since the ops were resolved, so they are checked again.
-    (define (optimized source wanted)
-      (let* ((base (car source)) (ops (resolve-ops base (cdr source) '())))
+    (define (optimized query wanted)
+      (let* ((base (car query)) (ops (resolve-ops base (cdr query) '())))
         (optimize base
                   (if (or (eq? wanted #t) (any dynamic? ops))
                       ops
@@ -83,17 +93,25 @@
     ;; Gives a procedure that names the written op that an optimized one most likely came from.
     (define (describer base written)
       (define (features op)
-        (cons (list (car op)) (if (link-kind op) (caddr op) (remove constant? (op-expressions op)))))
+        (cons (list (car op))
+              (if (link-kind op)
+                  (caddr op)
+                  (remove constant? (map oriented (append-map conditions (op-expressions op)))))))
+      (define (conditions e) (if (headed? 'and e) (append-map conditions (cdr e)) (list e)))
       (define places (make-hash-table)) ; from each feature to the positions of the ops that have it
-      (define texts (make-vector (length written)))
+      (define inputs (make-vector (length written)))
       (fold (lambda (op i columns)
               (for-each (lambda (feature) (hash-table-update!/default places feature (lambda (others) (cons i others)) '()))
                         (features op))
-              (vector-set! texts i (format "op ~a (~a), where the columns are ~a" (+ i 1) (car op) (describe-columns columns)))
+              (vector-set! inputs i (cons op columns))
               (columns-after op columns))
             (%table-columns base) written (iota (length written)))
+      (define (text i)
+        (let ((input (vector-ref inputs i)))
+          (format "op ~a (~a), where the columns are ~a" (+ i 1) (caar input) (describe-columns (cdr input)))))
       (lambda (op)
         (let* ((found (map (lambda (feature) (hash-table-ref/default places feature '())) (features op)))
                (same-expression (concatenate (cdr found)))
-               (candidates (find pair? (list (lset-intersection = same-expression (car found)) same-expression (car found)))))
-          (if candidates (vector-ref texts (reduce min 0 candidates)) (format "in ~a" (car op))))))))
+               (same-kind (filter (lambda (i) (eq? (caar (vector-ref inputs i)) (car op))) same-expression))
+               (candidates (find pair? (list same-kind same-expression (car found)))))
+          (if candidates (text (reduce min 0 candidates)) (format "in ~a" (car op))))))))

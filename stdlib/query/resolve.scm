@@ -30,6 +30,7 @@
                                position (if (pair? form) (car form) form) (describe-columns columns) message)))
 
     (define (resolve-op op form columns)
+      (when (nameless? op) (reject "the name of a column must be a symbol or a string, in ~s" form))
       (case (car op)
         ((%malformed) (malformed form))
         ((%select)
@@ -37,6 +38,8 @@
            (check-distinct (map (lambda (item) (if (pair? item) (car item) item)) (cadr op)))
            ops))
         (else (list (resolve-plain op columns)))))
+
+    (define (nameless? x) (if (list? x) (and (not (constant? x)) (any nameless? x)) (eq? x '%no-name)))
 
     (define (malformed form)
       (let ((head (and (pair? form) (keyword (car form)))))
@@ -121,6 +124,7 @@
           e))
 
     (define (resolve-source source)
+      (unless (%ask table? (source-base source)) (reject "expected a table, a query or a list of rows, got ~s" source))
       (make-source (source-base source) (resolve-ops (source-base source) (source-ops source) '())))
 
     ;; Columns whose names differ only in letter case are one.

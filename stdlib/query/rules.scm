@@ -9,7 +9,7 @@
 (define-library (memlisp query rules)
   (export rule rewrite add-rule! drop-rule! added-rules any-added-rules?)
   (import (memlisp query expressions) (memlisp query ops) (memlisp query places)
-          (memlisp query syntax) (memlisp query resolve))
+          (memlisp query reading) (memlisp query resolve))
   (begin
     (define-syntax rule
       (syntax-rules ()
@@ -38,7 +38,7 @@
           (and (list? new)
                (guard (problem ((error-object? problem)
                                 (error (rule-name rule) (concat "the rule gives wrong ops: " (error-object-message problem)))))
-                 (let ((new (resolve-ops-on (place-columns here) (read-ops new) '())))
+                 (let ((new (resolve-ops-on (place-columns here) (read-ops (map with-table new)) '())))
                    (resolve-ops-on (place-columns here) (append new later) '())
                    new)))))
       (drop-rule! (rule-name rule))

@@ -1,7 +1,7 @@
 ;; When two neighbouring ops may change places. The optimizer and the matching of
 ;; stored results both go by these rules, and by no others.
 (define-library (memlisp query swap)
-  (export can-precede? swap-obstacle order-obstacle op-can-raise? plain? conjuncts without-suffix normal-form)
+  (export can-precede? swap-obstacle order-obstacle op-can-raise? plain? conjuncts without-suffix normal-form oriented)
   (import (memlisp query expressions) (memlisp query types) (memlisp query effects) (memlisp query ops))
   (begin
     ;; Whether `first` and then `second`, on these columns, give the same rows in the same

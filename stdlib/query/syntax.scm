@@ -1,8 +1,8 @@
-;; Turns the ops of a query form into code that builds them as lists. Expressions are
-;; not run but reified: they become data, with the values of their variables inside.
-;; An op of the wrong form becomes (%malformed), to be reported with the columns there.
+;; The syntax of ops. An op as it was written becomes a template: the op as a list, with a
+;; hole for each part that has to be worked out. An op of the wrong form becomes
+;; (%malformed), to be reported with the columns there.
 (define-library (memlisp query syntax)
-  (export op-code clause-code ops-code read-ops keyword usage)
+  (export op-template hole? hole-kind hole-form keyword usage)
   (begin
     (define usage
       '((sel . "condition ...") (willbe . "name expression") (amend . "name expression [condition]")
@@ -18,74 +18,67 @@
 
     (define (unquoted? x) (and (pair? x) (eq? (keyword (car x)) 'unquote) (pair? (cdr x))))
 
-    ;; Each of these gives code, or #f for a form that is wrong. The code is kept small,
-    ;; since compiling it is much of what a small query costs.
+    ;; The kind is expression, constant, value, source, name or wrong.
+    (define-record-type template-hole (hole kind form) hole? (kind hole-kind) (form hole-form))
 
-    (define (datum x) (list 'quote x))
+    (define (wrong form) (hole 'wrong form))
 
-    (define (datum? code) (and (pair? code) (eq? (car code) 'quote)))
+    (define (wrong? template)
+      (if (list? template) (any wrong? template) (and (hole? template) (eq? (hole-kind template) 'wrong))))
 
-    (define (build . items) (build* items))
+    (define (all template forms) (if (list? forms) (map template forms) (wrong forms)))
 
-    (define (build* items)
-      (cond ((memq #f items) #f)
-            ((every datum? items) (datum (map cadr items)))
-            (else (cons list (map closed items)))))
+    (define (expression form) (hole 'expression form))
 
-    ;; The program may have its own meaning for quote.
-    (define (closed code) (if (datum? code) (cons (syntax-close 'quote) (cdr code)) code))
-
-    (define (all code forms) (and (list? forms) (build* (map code forms))))
-
-    (define (expression form) (list '%reify form))
+    (define (bare form) (if (unquoted? form) (bare (cadr form)) form))
 
     (define (value form)
-      (cond ((unquoted? form) (value (cadr form)))
-            ((or (symbol? form) (pair? form)) form)
-            (else (datum form))))
+      (let ((form (bare form)))
+        (if (or (symbol? form) (pair? form)) (hole 'value form) form)))
 
-    (define (source-code form) (list %call-as-pure (syntax-close 'as-source) (closed (value form))))
-
-    (define (ops-code codes) (closed (build* codes)))
+    (define (source form) (hole 'source (bare form)))
 
     (define (name form)
-      (cond ((or (symbol? form) (string? form)) (datum (%column-name form)))
-            (else (and (unquoted? form) (list %column-name (cadr form))))))
+      (cond ((or (symbol? form) (string? form)) (%column-name form))
+            ((unquoted? form) (hole 'name (cadr form)))
+            (else (wrong form))))
 
     (define (two first second form)
-      (and (list? form) (= (length form) 2) (build (first (car form)) (second (cadr form)))))
+      (if (and (list? form) (= (length form) 2)) (list (first (car form)) (second (cadr form))) (wrong form)))
 
     (define (positions form)
-      (expression (if (and (list? form) (every exact-integer? form)) (closed (datum form)) form)))
+      (if (and (list? form) (every exact-integer? form)) (hole 'constant form) (expression form)))
 
     (define (named form) (two name expression form))
 
-    (define (break form) (or (name form) (named form)))
+    (define (break form) (if (wrong? (name form)) (named form) (name form)))
 
-    (define (key form)
-      (if (name form) (build (name form) (name form)) (two name name form)))
+    (define (key form) (if (wrong? (name form)) (two name name form) (list (name form) (name form))))
+
+    (define (one-of words) (lambda (form) (if (memq (keyword form) words) (keyword form) (wrong form))))
 
     ;; The kind and the suffix of a link or join, in either order.
     (define (link-options options kinds)
       (let-values (((words others) (partition symbol? options)))
-        (let ((kind (if (null? words) (car kinds) (keyword (car words)))))
-          (cons (and (<= (length words) 1) (<= (length others) 1) (memq kind kinds) (datum kind))
-                (map (lambda (option) (two (lambda (word) (and (eq? (keyword word) 'suffix) (datum 'suffix))) value option))
-                     others)))))
+        (if (or (> (length words) 1) (> (length others) 1))
+            (list (wrong options))
+            (cons (if (null? words) (car kinds) ((one-of kinds) (car words)))
+                  (map (lambda (option) (two (one-of '(suffix)) value option)) others)))))
 
-    (define (operand-codes head operands)
+    ;; Gives #f for an unknown op, or the wrong number of operands.
+    (define (operand-templates head operands)
       (define count (length operands))
       (define (link kinds)
         (and (>= count 2)
-             (cons* (source-code (car operands)) (all key (cadr operands)) (link-options (cddr operands) kinds))))
+             (cons* (source (car operands)) (all key (cadr operands)) (link-options (cddr operands) kinds))))
       (case head
         ((sel sort) (map expression operands))
         ((at) (and (= count 1) (map positions operands)))
-        ((willbe) (and (= count 2) (list (name (car operands)) (expression (cadr operands)))))
+        ((willbe) (and (= count 2) (named operands)))
         ((amend) (and (<= 2 count 3) (cons (name (car operands)) (map expression (cdr operands)))))
         ((link) (link '(plain select include exclude asof)))
         ((join) (link '(inner left full)))
-        ((merge) (and (= count 1) (map source-code operands)))
+        ((merge) (and (= count 1) (map source operands)))
         ((tabu) (and (>= count 1) (cons (all break (car operands)) (map named (cdr operands)))))
         ((crosstab) (and (= count 3) (cons (all break (car operands)) (map expression (cdr operands)))))
         ((colord unpivot) (map name operands))
@@ -94,26 +87,12 @@
         ((limit) (and (<= 1 count 2) (map value (take (append operands '(0)) 2))))
         ((top) (and (>= count 2) (append (map value (take operands 2)) (map expression (cddr operands)))))
         ((edgeby)
-         (and (= count 3) (memq (keyword (cadr operands)) '(first last))
-              (list (all expression (car operands)) (datum (keyword (cadr operands))) (value (caddr operands)))))
+         (and (= count 3) (list (all expression (car operands)) ((one-of '(first last)) (cadr operands)) (value (caddr operands)))))
         ((%select)
-         (list (all break (car operands)) (if (cadr operands) (all break (cadr operands)) (datum #f)) (all expression (caddr operands))))
+         (and (= count 3)
+              (list (all break (car operands)) (and (cadr operands) (all break (cadr operands))) (all expression (caddr operands)))))
         (else #f)))
 
-    (define (clause-code head operands)
-      (let ((codes (operand-codes head operands)))
-        (or (and codes (build* (cons (datum head) codes))) (datum '(%malformed)))))
-
-    (define (op-code form)
-      (if (and (pair? form) (list? form))
-          (clause-code (keyword (car form)) (cdr form))
-          (datum '(%malformed))))
-
-    ;; Builds ops that a program has made as lists, as if they stood at its top level.
-    (define (read-ops ops) (eval (cons '%ops (map with-table ops))))
-
-    ;; A list of rows as an operand is data, not a call.
-    (define (with-table op)
-      (if (and (list? op) (>= (length op) 2) (memq (car op) '(link join merge)) (list? (cadr op)) (every list? (cadr op)))
-          (cons* (car op) (materialize (cadr op)) (cddr op))
-          op))))
+    (define (op-template form)
+      (let ((operands (and (pair? form) (list? form) (operand-templates (keyword (car form)) (cdr form)))))
+        (if (and operands (not (wrong? operands))) (cons (keyword (car form)) operands) '(%malformed))))))
