@@ -82,6 +82,7 @@ func (s *Scan) work(t *lisp.Thread, tasks, cost int, program *expr.Program, inpu
 		}
 		for task := range q.All {
 			do(w, task)
+			w.current.finish()
 		}
 	})
 }
@@ -89,7 +90,8 @@ func (s *Scan) work(t *lisp.Thread, tasks, cost int, program *expr.Program, inpu
 // enter returns selection i, which the writes that follow belong to.
 func (w *worker) enter(i int) *Selection {
 	if w.writes != nil {
-		w.current = &w.writes[i]
+		w.current.finish()
+		w.current = w.writes[i].start()
 	}
 	return &w.scan.selections[i]
 }

@@ -64,8 +64,7 @@ type turn struct {
 	number atomic.Uint64 // an updater that outlived its scan may read it from any goroutine
 	open   bool
 	change change
-	row    [1]uint16
-	values []shard.Vector
+	update update
 }
 
 func (turn *turn) end() {
@@ -73,8 +72,8 @@ func (turn *turn) end() {
 		turn.open = false
 		turn.number.Add(1)
 		clear(turn.change.cells)
-		for i := range turn.values {
-			clear(turn.values[i].Strings)
+		for i := range turn.update.values {
+			clear(turn.update.values[i].Strings)
 		}
 	}
 }
@@ -104,17 +103,13 @@ func (turn *turn) write(t *lisp.Thread, host Host, table *shard.Table, ordinal i
 	if !live || len(args) > 0 && !turn.change.alters(s, row, &change{}) {
 		return false
 	}
-	rows := append(turn.row[:0], uint16(row))
-	if len(args) == 0 {
-		_, err = host.Txn(t, rowBytes).Delete(table, s, rows)
+	if u := &turn.update; len(args) == 0 {
+		u.rows = append(u.rows[:0], uint16(row))
+		_, err = host.Txn(t, rowBytes).Delete(table, s, u.rows)
 	} else {
-		turn.values = slices.Grow(turn.values[:0], len(turn.change.cells))[:len(turn.change.cells)]
-		for i, value := range turn.change.cells {
-			turn.values[i].Reset()
-			turn.values[i].Type = table.Columns()[turn.change.columns[i]].Type
-			turn.values[i].Append(value)
-		}
-		_, err = host.Txn(t, rowBytes+bytesOf(turn.values)).Update(table, s, rows, turn.change.columns, turn.values)
+		u.reset(table, turn.change.columns)
+		u.add(row, &turn.change)
+		_, err = host.Txn(t, rowBytes+bytesOf(u.values)).Update(table, s, u.rows, u.columns, u.values)
 	}
 	lisp.Check(err)
 	return true

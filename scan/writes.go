@@ -1,36 +1,63 @@
 package scan
 
 import (
-	"math"
 	"slices"
+	"sync"
 
 	"github.com/memlisp/memlisp/lisp"
-	"github.com/memlisp/memlisp/scan/cell"
-	"github.com/memlisp/memlisp/scan/expr"
 	"github.com/memlisp/memlisp/shard"
 )
 
-// writes buffers what a parallel map does to the tables while it is on one shard.
+// writes collects what a parallel map does to the tables while it is on one shard.
+// Its worker also makes the shard's next version, so that little is left to do in row order.
 type writes struct {
 	scan    *Scan
 	shard   *shard.Shard
-	updates []update
-	deletes []uint16
+	edit    *shard.Edit
 	inserts func()
 	held    int // bytes counted against the memory limit
+	*buffer     // from start to finish
+}
+
+// A buffer holds the updates and deletions of the shard that a worker is on.
+type buffer struct {
+	updates []update
+	deletes []uint16
 
 	// The row being interpreted.
 	row     int
 	pending change
 	next    change
 	deleted bool
+
+	batchRoom
 }
+
+var buffers = sync.Pool{New: func() any { return new(buffer) }}
 
 // An update is new values for the same columns of some rows.
 type update struct {
 	columns []int
 	rows    []uint16
 	values  []shard.Vector
+}
+
+// reset empties u for the given columns of a table, and keeps its room.
+func (u *update) reset(table *shard.Table, columns []int) {
+	u.columns, u.rows = append(u.columns[:0], columns...), u.rows[:0]
+	u.values = slices.Grow(u.values[:0], len(columns))[:len(columns)]
+	for i, column := range columns {
+		u.values[i].Reset()
+		u.values[i].Type = table.Columns()[column].Type
+	}
+}
+
+// add appends a row with the cells of a change to the same columns.
+func (u *update) add(row int, c *change) {
+	u.rows = append(u.rows, uint16(row))
+	for i, value := range c.cells {
+		u.values[i].Append(value)
+	}
 }
 
 func newWrites(s *Scan) []writes {
@@ -41,14 +68,17 @@ func newWrites(s *Scan) []writes {
 	return all
 }
 
+func (w *writes) start() *writes {
+	w.buffer = buffers.Get().(*buffer)
+	return w
+}
+
 func (w *writes) updateOf(columns []int) *update {
 	i := slices.IndexFunc(w.updates, func(u update) bool { return slices.Equal(u.columns, columns) })
 	if i < 0 {
-		u := update{columns: slices.Clone(columns), values: make([]shard.Vector, len(columns))}
-		for j, column := range columns {
-			u.values[j].Type = w.scan.table.Columns()[column].Type
-		}
-		i, w.updates = len(w.updates), append(w.updates, u)
+		i = len(w.updates)
+		w.updates = slices.Grow(w.updates, 1)[:i+1]
+		w.updates[i].reset(w.scan.table, columns)
 	}
 	return &w.updates[i]
 }
@@ -66,15 +96,19 @@ func (w *writes) beginRow(row int) {
 // call is the updater of the row being interpreted.
 func (w *writes) call(t *lisp.Thread, args []lisp.Value) lisp.Value {
 	if len(args) == 0 {
-		defer func() { w.deleted = true }()
-		return lisp.Bool(!w.deleted)
+		if w.deleted {
+			return lisp.False
+		}
+		w.hold(t, rowBytes)
+		w.deleted = true
+		return lisp.True
 	}
 	w.next.read(t, w.scan.host, w.scan.table, args[0])
 	if w.deleted || !w.next.alters(w.shard, w.row, &w.pending) {
 		return lisp.False
 	}
 	for i, column := range w.next.columns {
-		w.hold(t, rowBytes+len(w.next.cells[i].Str))
+		w.hold(t, 2*rowBytes+len(w.next.cells[i].Str))
 		w.pending.set(column, w.next.cells[i])
 	}
 	return lisp.True
@@ -84,120 +118,38 @@ func (w *writes) endRow() {
 	if w.deleted {
 		w.deletes = append(w.deletes, uint16(w.row))
 	} else if len(w.pending.columns) > 0 {
-		u := w.updateOf(w.pending.columns)
-		u.rows = append(u.rows, uint16(w.row))
-		for i, value := range w.pending.cells {
-			u.values[i].Append(value)
-		}
+		w.updateOf(w.pending.columns).add(w.row, &w.pending)
 	}
 }
 
-// batch is the updater of a map that runs in kernels, and calls it once a row at most.
-// It returns the places whose rows changed.
-func (w *writes) batch(t *lisp.Thread, b *expr.Batch, live *expr.Mask, args []*expr.Vec) *expr.Mask {
-	if len(args) == 0 {
-		for i := range live.All() {
-			w.deletes = append(w.deletes, uint16(b.Row(i)))
-		}
-		return live
+// finish turns the buffer into an edit, if w is not nil and has one.
+func (w *writes) finish() {
+	if w == nil || w.buffer == nil {
+		return
 	}
-	rows := make([]uint16, 0, live.Count())
-	for i := range live.All() {
-		rows = append(rows, uint16(b.Row(i)))
-	}
-	var fresh update
-	differs := make([]bool, len(rows))
-	scratch := new(shard.Scratch)
-	for ; len(args) > 0; args = args[2:] {
-		name, constant := args[0].Constant()
-		if !constant || len(args) == 1 {
-			lisp.Fail("the columns to update are not fixed") // and so it is interpreted
-		}
-		column := w.scan.host.Column(w.scan.table, name)
-		if slices.Contains(fresh.columns, column) {
-			lisp.Fail("a column is updated twice")
-		}
-		values := columnValues(t, args[1], live, len(rows), &w.scan.table.Columns()[column])
-		old, err := w.shard.Gather(column, rows, scratch)
-		lisp.Check(err)
-		markDifferences(&old, &values, differs)
-		fresh.columns, fresh.values = append(fresh.columns, column), append(fresh.values, values)
-	}
-	w.hold(t, bytesOf(fresh.values))
-	u := w.updateOf(fresh.columns)
-	for from := 0; from < len(rows); {
-		to := from
-		for to < len(rows) && differs[to] {
-			to++
-		}
-		u.rows = append(u.rows, rows[from:to]...)
-		for i := range u.values {
-			u.values[i].AppendRange(&fresh.values[i], from, to)
-		}
-		from = to + 1
-	}
-	changed, next := new(expr.Mask), 0
-	for i := range live.All() {
-		if differs[next] {
-			changed.Set(i)
-		}
-		next++
-	}
-	return changed
-}
-
-// columnValues converts the count live places of v for a column.
-func columnValues(t *lisp.Thread, v *expr.Vec, live *expr.Mask, count int, def *shard.ColumnDef) shard.Vector {
-	out := shard.Vector{Type: def.Type}
-	out.Grow(count)
-	switch whole := v.Type == def.Type && count == v.Len() && v.Nils == nil; {
-	case whole && v.Type == shard.Float:
-		out.Floats = append(out.Floats, v.Floats()...)
-	case whole && v.Type.UsesInts():
-		out.Ints = append(out.Ints, v.Ints()...)
-	default:
-		for i := range live.All() {
-			out.Append(cell.Convert(t, v.At(i), def))
-		}
-	}
-	return out
-}
-
-// markDifferences marks where two vectors of one type, whose nils hold zero, are not identical.
-func markDifferences(a, b *shard.Vector, differs []bool) {
-	for i, x := range a.Ints {
-		differs[i] = differs[i] || x != b.Ints[i]
-	}
-	for i, x := range a.Floats {
-		differs[i] = differs[i] || math.Float64bits(x) != math.Float64bits(b.Floats[i]) && !a.Nils.Has(i)
-	}
-	for i, x := range a.Strings {
-		differs[i] = differs[i] || x != b.Strings[i]
-	}
-	for i := 0; i < len(differs) && (a.Nils != nil || b.Nils != nil); i++ {
-		differs[i] = differs[i] || a.Nils.Has(i) != b.Nils.Has(i)
-	}
-}
-
-// apply hands the writes to the transaction.
-func (w *writes) apply(t *lisp.Thread) {
-	t.Poll()
-	w.release(t)
-	host, table := w.scan.host, w.scan.table
+	w.edit = shard.NewEdit(w.shard)
 	for _, u := range w.updates {
-		if len(u.rows) > 0 {
-			_, err := host.Txn(t, rowBytes*len(u.rows)+bytesOf(u.values)).Update(table, w.shard, u.rows, u.columns, u.values)
-			lisp.Check(err)
-		}
+		lisp.Check(w.edit.Update(u.rows, u.columns, u.values))
 	}
 	if len(w.deletes) > 0 {
-		_, err := host.Txn(t, rowBytes*len(w.deletes)).Delete(table, w.shard, w.deletes)
-		lisp.Check(err)
+		lisp.Check(w.edit.Delete(w.deletes))
+	}
+	w.updates, w.deletes = w.updates[:0], w.deletes[:0]
+	buffers.Put(w.buffer)
+	w.buffer = nil
+}
+
+// apply hands the finished writes to the transaction.
+func (w *writes) apply(t *lisp.Thread) {
+	t.Poll()
+	if bytes := w.held; bytes > 0 {
+		w.release(t)
+		lisp.Check(w.scan.host.Txn(t, bytes).Apply(w.scan.table, w.edit))
 	}
 	if w.inserts != nil {
 		w.inserts()
 	}
-	w.updates, w.deletes, w.inserts = nil, nil, nil
+	w.edit, w.inserts = nil, nil
 }
 
 func (w *writes) release(t *lisp.Thread) {

@@ -1,25 +1,27 @@
 package shard
 
-import "iter"
+import (
+	"iter"
+	"slices"
+	"sync"
+)
+
+// everyRow lists the rows of a full shard.
+var everyRow = sync.OnceValue(func() []uint16 {
+	rows := make([]uint16, MaxRows)
+	for row := range rows {
+		rows[row] = uint16(row)
+	}
+	return rows
+})
 
 // Batches yields the rows of t that are not deleted, in row order and at most
-// size at a time, in the form that Shard.Gather takes. It reuses the slice.
+// size at a time, in the form that Shard.Gather takes. They are only for reading.
 func (t *Table) Batches(size int) iter.Seq2[*Shard, []uint16] {
 	return func(yield func(*Shard, []uint16) bool) {
-		room := make([]uint16, min(size, t.Len()))
 		for _, s := range t.Shards() {
-			for row := 0; row < s.rows; {
-				n := 0
-				for ; row < s.rows && n < len(room); row++ {
-					if !s.deleted.Has(row) {
-						room[n] = uint16(row)
-						n++
-					}
-				}
-				if n == 0 {
-					break
-				}
-				if !yield(s, room[:n]) {
+			for rows := range slices.Chunk(s.liveRows(), size) {
+				if !yield(s, rows) {
 					return
 				}
 			}

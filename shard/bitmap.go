@@ -12,6 +12,16 @@ type Bitmap []uint64
 // Words returns the length of a Bitmap that covers n rows.
 func Words(n int) int { return (n + 63) / 64 }
 
+// fullBitmap returns the set of n rows.
+func fullBitmap(n int) Bitmap {
+	b := make(Bitmap, Words(n))
+	fill(b, ^uint64(0))
+	if n%64 != 0 {
+		b[n/64] = 1<<(n%64) - 1
+	}
+	return b
+}
+
 // Has reports whether row i is in the set.
 func (b Bitmap) Has(i int) bool {
 	w := uint(i) / 64
@@ -51,6 +61,19 @@ func (b Bitmap) All() iter.Seq[int] {
 					return
 				}
 			}
+		}
+	}
+}
+
+// setRange adds the rows from to to-1 that src has, moved so that from becomes at.
+func (b *Bitmap) setRange(at int, src Bitmap, from, to int) {
+	if from/64 >= len(src) {
+		return
+	}
+	start := from &^ 63
+	for i := range src[from/64 : min(Words(to), len(src))].All() {
+		if row := start + i; from <= row && row < to {
+			b.Set(at + row - from)
 		}
 	}
 }

@@ -73,7 +73,8 @@ func (c *Condition) mayHold(s *Shard) bool {
 		return c.Op == And
 	default:
 		p := s.parts[c.Column]
-		return c.admits(p.source.stats(s.rows)) || p.patched() && c.admits(p.bounds)
+		return c.admits(p.source.stats(s.rows)) ||
+			p.patches != nil && c.admits(p.patches.bounds()) || p.log != nil && c.admits(p.log.values.bounds(p.logged))
 	}
 }
 

@@ -23,8 +23,9 @@ func (t *Table) Describe(column int) (ColumnInfo, error) {
 		if err != nil {
 			return ColumnInfo{}, err
 		}
+		deleted := s.Deleted()
 		for row := range c.nils.All() {
-			if !s.deleted.Has(row) {
+			if !deleted.Has(row) {
 				info.Nils++
 			}
 		}

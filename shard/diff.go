@@ -104,7 +104,7 @@ func (d *Diff) list(side int) *[]Candidate {
 
 // note lists a row, unless it is deleted.
 func (d *Diff) note(side int, s *Shard, row int) {
-	if s.deleted.Has(row) {
+	if s.deleted.has(row) {
 		return
 	}
 	list := d.list(side)
@@ -133,7 +133,7 @@ func (d *Diff) takeRest(w *walk) {
 // compareRow compares two rows that have the same ordinal.
 func (d *Diff) compareRow(a, b *walk, columns []int) error {
 	s, u := a.shard(), b.shard()
-	same := !s.deleted.Has(a.row) && !u.deleted.Has(b.row)
+	same := !s.deleted.has(a.row) && !u.deleted.has(b.row)
 	for i := 0; same && i < len(columns); i++ {
 		x, err := s.Get(columns[i], a.row)
 		if err != nil {
@@ -157,10 +157,8 @@ func (d *Diff) compareRow(a, b *walk, columns []int) error {
 
 // compareAligned compares the rows that two shards with the same numbering both have.
 func (d *Diff) compareAligned(s, u *Shard, columns []int) error {
-	n, changed := min(s.rows, u.rows), d.changed[:0]
-	if s.dead+u.dead > 0 && (s.dead == 0 || u.dead == 0 || &s.deleted[0] != &u.deleted[0]) {
-		changed = appendFlipped(changed, s.deleted, u.deleted, n)
-	}
+	n := min(s.rows, u.rows)
+	changed := s.deleted.appendFlipped(d.changed[:0], u.deleted, n)
 	for _, column := range columns {
 		p, q := s.parts[column], u.parts[column]
 		if p == q {
@@ -181,24 +179,6 @@ func (d *Diff) compareAligned(s, u *Shard, columns []int) error {
 		d.note(toSide, u, int(row))
 	}
 	return nil
-}
-
-// appendFlipped appends the rows below n that are in just one of two sets.
-func appendFlipped(rows []uint16, a, b Bitmap, n int) []uint16 {
-	if len(a) < len(b) {
-		a, b = b, a
-	}
-	for w, word := range a {
-		if w < len(b) {
-			word ^= b[w]
-		}
-		for bit := 0; word != 0; bit, word = bit+1, word>>1 {
-			if row := 64*w + bit; word&1 != 0 && row < n {
-				rows = append(rows, uint16(row))
-			}
-		}
-	}
-	return rows
 }
 
 // appendDiffering appends the rows below n in which two parts of the given sizes differ.
@@ -226,7 +206,7 @@ func appendDiffering(rows []uint16, p, q *part, n, pRows, qRows int) []uint16 {
 	case p.folded.Load() == q.source:
 		checkPatches(q)
 	default:
-		x, y := p.vector(pRows), q.vector(qRows)
+		x, y := p.vector(pRows, new(Scratch)), q.vector(qRows, new(Scratch))
 		for row := range n {
 			if !x.Get(row).Identical(y.Get(row)) {
 				rows = append(rows, uint16(row))

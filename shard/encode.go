@@ -67,7 +67,7 @@ func nilColumn(t Type, rows int) *Column {
 		return Wrap(Vector{Type: t})
 	}
 	c := &Column{typ: t, rows: rows, coding: Dictionary, layout: Constant, codes: Lanes{U8: []uint8{0}}}
-	c.nils = slices.Repeat(Bitmap{math.MaxUint64}, Words(rows)).fitted(rows)
+	c.nils = fullBitmap(rows)
 	c.dict = Vector{Type: t}
 	c.dict.Append(Cell{Type: t})
 	c.setStats(Stats{Nils: rows})

@@ -14,40 +14,57 @@ func (p *part) fold(rows int) *Source {
 	if folded := p.folded.Load(); folded != nil {
 		return folded
 	}
-	var folded *Source
-	if p.source.tail != nil {
-		v := p.vector(rows)
-		folded = newTail(&v, p.source.tail.values.Len())
-	} else if c := p.source.view(rows).recoded(p.allPatches(), p.stats(rows)); c != nil {
-		folded = NewSource(c)
-	} else {
-		folded = NewSource(Encode(p.vector(rows)))
-	}
-	p.folded.CompareAndSwap(nil, folded)
+	p.folded.CompareAndSwap(nil, p.source.with(p.allPatches(), rows))
 	return p.folded.Load()
 }
 
-// vector returns a copy of p's values, patches included.
-func (p *part) vector(rows int) Vector {
-	c := p.source.view(rows)
-	v := c.Decode(0, rows, new(Scratch))
-	if c.coding == Plain && c.layout == Dense {
-		v = v.Clone()
-	} else {
-		v.Nils = slices.Clone(v.Nils)
+// with returns a new source that has the first rows values of s, which is ready,
+// with patches applied. It keeps nothing of the set but the bytes of strings.
+func (s *Source) with(set *patchSet, rows int) *Source {
+	c := s.view(rows)
+	if recoded := c.recoded(set); recoded != nil {
+		return NewSource(recoded)
 	}
+	v := set.values
+	if len(set.rows) < rows {
+		e := encoders.Get().(*encoder)
+		defer e.release()
+		v = c.copied(&e.Scratch)
+		set.applyTo(&v)
+	}
+	if s.tail != nil {
+		return newTail(&v, s.tail.values.Len())
+	}
+	return NewSource(Encode(v))
+}
+
+// vector returns a copy of p's values, patches included, in s.
+func (p *part) vector(rows int, s *Scratch) Vector {
+	v := p.source.view(rows).copied(s)
 	if set := p.allPatches(); set != nil {
-		for i, row := range set.rows {
-			v.Set(int(row), set.values.Get(i))
-		}
+		set.applyTo(&v)
 	}
+	return v
+}
+
+// copied returns all values of c in s, where they may be changed.
+func (c *Column) copied(s *Scratch) Vector {
+	v := c.Decode(0, c.rows, s)
+	if c.coding == Plain && c.layout == Dense && c.text.ends == nil {
+		own := s.vector(c.typ, c.rows)
+		copy(own.Ints, v.Ints)
+		copy(own.Floats, v.Floats)
+		copy(own.Strings, v.Strings)
+		v = own
+	}
+	v.Nils = slices.Clone(c.nils)
 	return v
 }
 
 // recoded returns c with the patches applied to a copy of its lanes, which is
 // far cheaper than encoding afresh, or nil if the coding cannot hold them.
-func (c *Column) recoded(set *patchSet, bounds Stats) *Column {
-	if c.coding == Plain || c.layout != Dense || len(set.rows) > c.rows/2 {
+func (c *Column) recoded(set *patchSet) *Column {
+	if c.coding == Plain || c.layout != Dense || len(set.rows) > max(c.rows/8, 1) {
 		return nil
 	}
 	next := &Column{
@@ -68,8 +85,10 @@ func (c *Column) recoded(set *patchSet, bounds Stats) *Column {
 		next.nils.Clear(int(row))
 		codes[i], next.maxCode = code, max(next.maxCode, code)
 	}
-	next.codes = Lanes{scatter(c.codes.U8, set.rows, codes), scatter(c.codes.U16, set.rows, codes), scatter(c.codes.U32, set.rows, codes)}
+	next.codes = Lanes{withCodes(c.codes.U8, set.rows, codes), withCodes(c.codes.U16, set.rows, codes), withCodes(c.codes.U32, set.rows, codes)}
 	next.nils = next.nils.fitted(c.rows)
+	bounds := *set.bounds()
+	bounds.Merge(c.Stats())
 	bounds.Nils = next.nils.Count()
 	next.setStats(bounds)
 	return next
@@ -92,7 +111,7 @@ func (c *Column) codeOf(value Cell) (uint32, bool) {
 	return uint32(k - c.base), k >= c.base && laneWidth(uint64(k-c.base)) <= c.Width()
 }
 
-func scatter[L Lane](lanes []L, rows []uint16, codes []uint32) []L {
+func withCodes[L Lane](lanes []L, rows []uint16, codes []uint32) []L {
 	if lanes == nil {
 		return nil
 	}
@@ -106,8 +125,11 @@ func scatter[L Lane](lanes []L, rows []uint16, codes []uint32) []L {
 // stats returns bounds on p's values.
 func (p *part) stats(rows int) Stats {
 	s := *p.source.stats(rows)
-	if b := p.bounds; b != nil {
-		s.Merge(b)
+	if p.patches != nil {
+		s.Merge(p.patches.bounds())
+	}
+	if p.log != nil {
+		s.Merge(p.log.values.bounds(p.logged))
 	}
 	return s
 }

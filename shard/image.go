@@ -49,7 +49,7 @@ func (s *Shard) image() (ShardImage, error) {
 	for _, p := range s.parts {
 		source := p.source
 		if source.tail != nil {
-			source = NewSource(Encode(p.vector(s.rows)))
+			source = NewSource(Encode(p.vector(s.rows, new(Scratch))))
 		} else if p.patched() {
 			if err := source.ready(); err != nil {
 				return ShardImage{}, err
@@ -67,8 +67,7 @@ func shardsOf(images []ShardImage) ([]*Shard, error) {
 		if image.Rows < 1 || image.Rows > MaxRows {
 			return nil, fmt.Errorf("a shard has %d rows", image.Rows)
 		}
-		s := &Shard{rows: image.Rows, first: image.FirstOrdinal, ordinals: image.Ordinals, deleted: image.Deleted.fitted(image.Rows)}
-		s.dead = s.deleted.Count()
+		s := &Shard{rows: image.Rows, first: image.FirstOrdinal, ordinals: image.Ordinals, deleted: deletionsOf(image.Deleted.fitted(image.Rows))}
 		if o := s.ordinals; o != nil && (o.typ != Int || o.rows != s.rows || o.nils != nil || o.Get(0) != IntCell(s.first)) {
 			return nil, errors.New("a shard's ordinals do not match its rows")
 		}

@@ -78,7 +78,7 @@ func (t *Table) dropOrders(column int) {
 // patches in the first depth columns count.
 func (x *indexedShard) looseRows(depth int, visit func(row int)) {
 	live := func(row int) {
-		if !x.deleted.Has(row) {
+		if !x.deleted.has(row) {
 			visit(row)
 		}
 	}
@@ -108,7 +108,7 @@ func (x *indexedShard) finds(p probe, row int) bool {
 }
 
 // has reports whether a row of the order is live in this version of the shard.
-func (x *indexedShard) has(row int) bool { return row < x.rows && !x.deleted.Has(row) }
+func (x *indexedShard) has(row int) bool { return row < x.rows && !x.deleted.has(row) }
 
 // isPatched reports whether a row has moved from its place in the order.
 func (x *indexedShard) isPatched(row int) bool {

@@ -60,7 +60,7 @@ func (tx *Txn) Append(t *Table, shards []*Shard) error {
 
 // pieces returns the live rows of s in shards of at most the given size.
 func (s *Shard) pieces(rows int) ([]*Shard, error) {
-	if s.dead == 0 && s.rows > 0 && s.rows <= rows {
+	if s.deleted == nil && s.rows > 0 && s.rows <= rows {
 		return []*Shard{s}, nil
 	}
 	values := make([]Vector, len(s.parts))

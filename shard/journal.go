@@ -52,6 +52,8 @@ type Change struct {
 	Ordinals []int64 // strictly ascending
 	Values   []Vector
 	Shards   []ShardImage
+
+	prepared *step // the outcome, if an Edit has worked it out
 }
 
 // Replay commits changes that a journal has read back, with the versions that

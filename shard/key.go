@@ -74,7 +74,7 @@ func (t *Table) searchAscending(key []Cell, found []Position) ([]Position, error
 	}
 	columns, start := t.def.key, len(found)
 	var err error
-	if first := t.Shard(0); key[0].Type == Int {
+	if first := t.Shard(0); key[0].Type == Int && first.ordinals == nil {
 		// Keys that count up one by one tell where their rows are.
 		guess := first.first + key[0].Int - first.parts[columns[0]].source.stats(first.rows).Min.Int
 		if found, err = t.appendIfKey(found, start, guess, key); err != nil || len(found) > start {
@@ -95,8 +95,14 @@ func (t *Table) searchAscending(key []Cell, found []Position) ([]Position, error
 	if err != nil {
 		return nil, err
 	}
-	row, ok := sort.Find(s.rows, func(row int) int { return -s.compareKey(columns, row, key) })
-	if ok && !s.deleted.Has(row) {
+	var from int
+	if p := s.parts[columns[0]]; key[0].Type.UsesInts() && !p.patched() {
+		from = interpolate(s.rows, key[0].Int, p.source.intAt)
+	} else {
+		from = sort.Search(s.rows, func(row int) bool { return s.compareKey(columns, row, key) >= 0 })
+	}
+	row := from + gallop(s.rows-from, func(i int) bool { return s.compareKey(columns, from+i, key) >= 0 })
+	if row < s.rows && s.compareKey(columns, row, key) == 0 && !s.deleted.has(row) {
 		found = append(found, Position{s, row})
 	}
 	return found, nil

@@ -63,7 +63,7 @@ func gatherNumbers[T number](c *Column, slots []T, rows []uint16, out []T) []T {
 }
 
 // lookUp sets out[i] to table[places[i]].
-func lookUp[T any, L Lane](table []T, places []L, out []T) []T {
+func lookUp[T any, L Lane | int](table []T, places []L, out []T) []T {
 	out = out[:len(places)]
 	for i, place := range places {
 		out[i] = table[place]

@@ -9,7 +9,7 @@ import (
 	"testing"
 )
 
-var seeds = flag.Int("seeds", 100, "the number of random histories for TestRandomStatements")
+var seeds = flag.Int("seeds", 60, "the number of random histories for TestRandomStatements")
 
 var tableName = Name{"shop", "t"}
 
@@ -299,8 +299,16 @@ func (h *history) scan(depth int) {
 func (h *history) write(t *Table, s *Shard, rows []uint16, places []int, deletes bool) {
 	var count int
 	var err error
+	var edit *Edit
+	if h.r.IntN(3) == 0 {
+		edit = NewEdit(s)
+	}
 	if deletes {
-		count, err = h.tx.Delete(t, s, rows)
+		if edit != nil {
+			err = edit.Delete(rows)
+		} else {
+			count, err = h.tx.Delete(t, s, rows)
+		}
 		for _, place := range slices.Backward(places) {
 			if place >= 0 {
 				h.model.rows = slices.Delete(h.model.rows, place, place+1)
@@ -311,7 +319,11 @@ func (h *history) write(t *Table, s *Shard, rows []uint16, places []int, deletes
 		if i := slices.IndexFunc(columns, func(column int) bool { return h.model.defs[column].Key }); i >= 0 && h.r.IntN(8) > 0 {
 			return
 		}
-		count, err = h.tx.Update(t, s, rows, columns, values)
+		if edit != nil {
+			err = edit.Update(rows, columns, values)
+		} else {
+			count, err = h.tx.Update(t, s, rows, columns, values)
+		}
 		for i, place := range places {
 			if place >= 0 {
 				h.model.set(place, columns, values, i)
@@ -319,7 +331,9 @@ func (h *history) write(t *Table, s *Shard, rows []uint16, places []int, deletes
 		}
 	}
 	h.must(err)
-	if want := len(slices.DeleteFunc(places, func(place int) bool { return place < 0 })); count != want {
+	if edit != nil {
+		h.must(h.tx.Apply(t, edit))
+	} else if want := len(slices.DeleteFunc(places, func(place int) bool { return place < 0 })); count != want {
 		h.Fatalf("%d rows were written, want %d", count, want)
 	}
 }

@@ -68,10 +68,7 @@ func sortKey(c Cell, descending bool) uint64 {
 func newOrder(columns []int, descending bool, sources []*Source, size int) *order {
 	o := &order{columns: columns, descending: descending, sources: sources, size: size}
 	if len(sources) > 1 || descending || !sources[0].stats(size).Sorted {
-		o.rows = make([]uint16, size)
-		for row := range o.rows {
-			o.rows[row] = uint16(row)
-		}
+		o.rows = cloneExact(everyRow()[:size])
 		for i, source := range slices.Backward(sources) {
 			sortRows(o.rows, source.view(size), o.descends(i))
 		}
@@ -210,13 +207,4 @@ func (o *order) find(p probe) (from, to int) {
 	}
 	from += sort.Search(to-from, func(i int) bool { return o.locate(from+i, p) >= 0 })
 	return from, from + gallop(to-from, func(i int) bool { return o.locate(from+i, p) > 0 })
-}
-
-// gallop is sort.Search for an answer that is likely to be small.
-func gallop(n int, reached func(int) bool) int {
-	low, stride := 0, 1
-	for ; low+stride <= n && !reached(low+stride-1); stride *= 2 {
-		low += stride
-	}
-	return low + sort.Search(min(stride-1, n-low), func(i int) bool { return reached(low + i) })
 }

@@ -9,18 +9,11 @@ type part struct {
 	source  *Source
 	patches *patchSet
 	log     *patchLog
-	logged  int    // how many entries of the log this version has
-	bounds  *Stats // of the patched values; nil if there are none
+	logged  int // how many entries of the log this version has
 	folded  atomic.Pointer[Source]
 }
 
-// A patchSet holds new values for ascending rows.
-type patchSet struct {
-	rows   []uint16
-	values Vector
-}
-
-func (p *part) patched() bool { return p.bounds != nil }
+func (p *part) patched() bool { return p.patches != nil || p.log != nil }
 
 // pending returns at least the number of patched rows.
 func (p *part) pending() int {
@@ -54,94 +47,72 @@ func (p *part) get(row int) Cell {
 	return p.source.get(row)
 }
 
-// settled returns p without patches if a reader has already folded them.
-func (p *part) settled() *part {
-	if folded := p.folded.Load(); folded != nil {
-		return &part{source: folded}
+// adopt makes a new part the same as old, less the patches that a reader has folded.
+func (p *part) adopt(old *part) {
+	if p.source = old.folded.Load(); p.source == nil {
+		p.source, p.patches, p.log, p.logged = old.source, old.patches, old.log, old.logged
 	}
-	return p
 }
 
-// updated returns p, which has size rows, with new values in the given
-// ascending rows. It keeps neither slice.
-func (p *part) updated(size int, rows []uint16, values *Vector) (*part, error) {
-	p = p.settled()
-	next := &part{source: p.source, bounds: p.bounds.including(values)}
-	// A log is of no more use when it is full, or goes on with entries that were rolled back.
-	if len(rows) == 1 && (p.log == nil || p.log.values.used == p.logged && p.logged < logSize) {
-		if next.patches, next.log, next.logged = p.patches, p.log, p.logged+1; next.log == nil {
-			next.log = &patchLog{values: newTailBuffer(values.Type, logSize)}
+// updated returns s with new values in some columns of the given ascending rows.
+func (s *Shard) updated(rows []uint16, columns []int, values []Vector) (*Shard, error) {
+	next, parts := s.successor(), make([]part, len(columns))
+	next.parts = cloneExact(s.parts)
+	for i, column := range columns {
+		next.parts[column] = &parts[i]
+		parts[i].adopt(s.parts[column])
+		if err := parts[i].update(s.rows, rows, &values[i]); err != nil {
+			return nil, err
 		}
-		next.log.add(rows[0], values)
-		return next, nil
 	}
-	next.patches = p.allPatches().overlaid(&patchSet{rows, *values})
-	if len(next.patches.rows) <= size/32 {
-		return next, nil
+	return next, nil
+}
+
+// update gives a new part, which has size rows, new values in the given
+// ascending rows. It keeps neither slice.
+func (p *part) update(size int, rows []uint16, values *Vector) error {
+	few := size / 32
+	// A log is of no more use when it is full, or goes on with entries that were rolled back.
+	if p.log != nil && (len(rows) > 1 || p.logged == logSize || p.log.values.used > p.logged) {
+		p.patches, p.log, p.logged = p.allPatches(), nil, 0
 	}
+	switch {
+	case len(rows) == 1 && (p.patches == nil || len(p.patches.rows) <= few):
+		if p.log == nil {
+			p.log = &patchLog{values: newTailBuffer(values.Type, logSize)}
+		}
+		p.log.add(rows[0], values)
+		p.logged++
+		return nil
+	case p.patches != nil && len(rows) < size:
+		p.patches = p.patches.overlaid(&patchSet{rows: rows, values: *values})
+	case len(rows) <= few:
+		p.patches = &patchSet{rows: cloneExact(rows), values: values.Clone()}
+	default:
+		return p.rewrite(size, &patchSet{rows: rows, values: *values})
+	}
+	if len(p.patches.rows) <= few {
+		return nil
+	}
+	return p.rewrite(size, p.patches)
+}
+
+// rewrite gives a new part without a log a source that has a set folded in, in place of its patches.
+func (p *part) rewrite(size int, set *patchSet) error {
 	if err := p.source.ready(); err != nil {
-		return nil, err
+		return err
 	}
-	return &part{source: next.fold(size)}, nil
+	p.source, p.patches = p.source.with(set, size), nil
+	return nil
 }
 
 // allPatches returns the patches with those of the log sorted in, or nil.
 func (p *part) allPatches() *patchSet {
-	if p.log == nil {
+	switch {
+	case p.log == nil:
 		return p.patches
+	case p.patches == nil:
+		return p.log.sorted(p.logged)
 	}
-	set := p.log.sorted(p.logged)
-	if p.patches == nil {
-		return set
-	}
-	return p.patches.overlaid(set)
-}
-
-// overlaid returns a new set with the patches of both, where newer wins. The
-// receiver may be nil.
-func (set *patchSet) overlaid(newer *patchSet) *patchSet {
-	if set == nil {
-		return &patchSet{cloneExact(newer.rows), newer.values.Clone()}
-	}
-	// Each patch comes from a place in set or, counting on from there, in newer.
-	places := make([]int32, 0, len(set.rows)+len(newer.rows))
-	old := 0
-	for i, row := range newer.rows {
-		for ; old < len(set.rows) && set.rows[old] <= row; old++ {
-			if set.rows[old] < row {
-				places = append(places, int32(old))
-			}
-		}
-		places = append(places, int32(len(set.rows)+i))
-	}
-	for ; old < len(set.rows); old++ {
-		places = append(places, int32(old))
-	}
-	a, b := &set.values, &newer.values
-	out := &patchSet{interleave(set.rows, newer.rows, places), Vector{
-		Type: a.Type, Ints: interleave(a.Ints, b.Ints, places),
-		Floats: interleave(a.Floats, b.Floats, places), Strings: interleave(a.Strings, b.Strings, places),
-	}}
-	for i := 0; (a.Nils != nil || b.Nils != nil) && i < len(places); i++ {
-		if place := int(places[i]); place < len(set.rows) && a.Nils.Has(place) || b.Nils.Has(place-len(set.rows)) {
-			out.values.Nils.Set(i)
-		}
-	}
-	return out
-}
-
-// interleave returns the elements at the given places of a followed by b.
-func interleave[T any](a, b []T, places []int32) []T {
-	if len(a) == 0 {
-		return nil
-	}
-	out := make([]T, len(places))
-	for i, place := range places {
-		if int(place) < len(a) {
-			out[i] = a[place]
-		} else {
-			out[i] = b[int(place)-len(a)]
-		}
-	}
-	return out
+	return p.patches.overlaid(p.log.sorted(p.logged))
 }

@@ -1,9 +1,6 @@
 package shard
 
-import (
-	"slices"
-	"sync/atomic"
-)
+import "sync/atomic"
 
 const (
 	logSize    = 255
@@ -41,19 +38,20 @@ func (l *patchLog) find(row, n int) int {
 
 // sorted returns the latest value of each row among the first n entries.
 func (l *patchLog) sorted(n int) *patchSet {
-	var room [logSize]uint32
-	entries := room[:0]
+	var keys [logSize]int64
+	var room, spare [logSize]uint16
 	for place, row := range l.rows[:n] {
-		if l.find(int(row), n) == place {
-			entries = append(entries, uint32(row)<<8|uint32(place))
+		keys[place], room[place] = int64(row), uint16(place)
+	}
+	radixSort(room[:n], keys[:n], spare[:n])
+	latest := room[:0]
+	for i, place := range room[:n] {
+		if i == n-1 || keys[room[i+1]] != keys[place] {
+			latest = append(latest, place)
 		}
 	}
-	slices.Sort(entries)
-	set := &patchSet{rows: make([]uint16, len(entries)), values: Vector{Type: l.values.values.Type}}
-	set.values.Grow(len(entries))
-	for i, entry := range entries {
-		set.rows[i] = uint16(entry >> 8)
-		set.values.Append(l.values.get(int(uint8(entry))))
-	}
+	values := l.values.prefix(n)
+	set := &patchSet{rows: appendPicked(nil, l.rows[:n], latest), values: Vector{Type: values.Type}}
+	set.values.AppendAt(&values, latest)
 	return set
 }

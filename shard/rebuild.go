@@ -2,6 +2,7 @@ package shard
 
 import (
 	"runtime"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -13,29 +14,42 @@ const (
 	maxSmallShards = 8
 )
 
+// inParallel calls f for 0 to n-1, on several goroutines if that many values are worth it.
+func inParallel(n, values int, f func(i int) error) error {
+	if values <= 4*maxTailRows {
+		for i := range n {
+			if err := f(i); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	var workers errgroup.Group
+	var next atomic.Int64
+	for range min(n, runtime.GOMAXPROCS(0)) {
+		workers.Go(func() (err error) {
+			for i := next.Add(1); i <= int64(n) && err == nil; i = next.Add(1) {
+				err = f(int(i - 1))
+			}
+			return err
+		})
+	}
+	return workers.Wait()
+}
+
 // EncodeShards cuts vectors of equal length into encoded shards of at most the
 // given number of rows. The shards share no memory with the vectors.
 func EncodeShards(values []Vector, rows int) []*Shard {
 	total := values[0].Len()
-	shards := make([]*Shard, 0, (total+rows-1)/rows)
-	var workers errgroup.Group
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for from := 0; from < total; from += rows {
-		s := &Shard{parts: make([]*part, len(values)), rows: min(rows, total-from)}
-		shards = append(shards, s)
-		for i := range values {
-			encode := func() error {
-				s.parts[i] = &part{source: NewSource(Encode(values[i].slice(from, from+s.rows)))}
-				return nil
-			}
-			if s.rows > maxTailRows {
-				workers.Go(encode)
-			} else {
-				_ = encode()
-			}
-		}
+	shards := make([]*Shard, (total+rows-1)/rows)
+	for i := range shards {
+		shards[i] = &Shard{parts: make([]*part, len(values)), rows: min(rows, total-i*rows)}
 	}
-	_ = workers.Wait() // encoding cannot fail
+	_ = inParallel(len(shards)*len(values), total*len(values), func(task int) error {
+		i, column := task/len(values), task%len(values)
+		shards[i].parts[column] = &part{source: NewSource(Encode(values[column].slice(i*rows, i*rows+shards[i].rows)))}
+		return nil
+	})
 	return shards
 }
 
@@ -60,16 +74,17 @@ func liveValues(shards []*Shard, column int, room *Scratch) (Vector, error) {
 		if err := p.source.ready(); err != nil {
 			return Vector{}, err
 		}
-		v := p.source.view(s.rows).Decode(0, s.rows, &e.Scratch)
+		var v Vector
 		if p.patched() {
-			v = p.vector(s.rows)
+			v = p.vector(s.rows, &e.Scratch)
+		} else {
+			v = p.source.view(s.rows).Decode(0, s.rows, &e.Scratch)
 		}
-		from := 0
-		for row := range s.deleted.All() {
-			out.AppendRange(&v, from, row)
-			from = row + 1
+		if s.deleted == nil {
+			out.AppendRange(&v, 0, s.rows)
+		} else {
+			out.AppendAt(&v, s.liveRows())
 		}
-		out.AppendRange(&v, from, s.rows)
 	}
 	return out, nil
 }
@@ -78,38 +93,83 @@ func liveValues(shards []*Shard, column int, room *Scratch) (Vector, error) {
 func liveOrdinals(shards []*Shard, room *Scratch) []int64 {
 	ordinals := room.vector(Int, liveIn(shards)).Ints[:0]
 	for _, s := range shards {
-		for row := range s.rows {
-			if !s.deleted.Has(row) {
-				ordinals = append(ordinals, s.Ordinal(row))
-			}
+		for _, row := range s.liveRows() {
+			ordinals = append(ordinals, s.Ordinal(int(row)))
 		}
 	}
 	return ordinals
 }
 
-// rebuild replaces shards from to to-1 by one encoded shard of their live rows,
-// of which there are some.
+// rebuild replaces shards from to to-1 by one encoded shard of their live rows.
 func (t *Table) rebuild(from, to int) error {
 	old := make([]*Shard, 0, to-from)
 	for i := from; i < to; i++ {
 		old = append(old, t.Shard(i))
 	}
+	s, err := rebuilt(old)
+	if err == nil {
+		t.shards.splice(from, to, s)
+	}
+	return err
+}
+
+// rebuilt returns one encoded shard of the live rows of some, of which there are some.
+func rebuilt(old []*Shard) (*Shard, error) {
 	e := encoders.Get().(*encoder)
 	defer e.release()
 	ordinals := liveOrdinals(old, &e.Scratch)
-	s := &Shard{parts: make([]*part, len(t.def.columns)), rows: len(ordinals), first: ordinals[0]}
+	s := &Shard{parts: make([]*part, len(old[0].parts)), rows: len(ordinals), first: ordinals[0]}
 	if ordinals[s.rows-1] != s.first+int64(s.rows-1) {
 		s.ordinals = Encode(Vector{Type: Int, Ints: ordinals})
 	}
-	for i := range s.parts {
-		v, err := liveValues(old, i, &e.Scratch)
-		if err != nil {
-			return err
+	live := old[0].liveRows()
+	return s, inParallel(len(s.parts), s.rows*len(s.parts), func(column int) error {
+		e := encoders.Get().(*encoder)
+		defer e.release()
+		var c *Column
+		if len(old) == 1 && !old[0].isTail() {
+			whole, err := old[0].Column(column)
+			if err != nil {
+				return err
+			}
+			c = whole.thinned(live, &e.Scratch)
+		} else {
+			v, err := liveValues(old, column, &e.Scratch)
+			if err != nil {
+				return err
+			}
+			c = Encode(v)
 		}
-		s.parts[i] = &part{source: NewSource(Encode(v))}
+		s.parts[column] = &part{source: NewSource(c)}
+		return nil
+	})
+}
+
+// thinned returns a column of some ascending rows of c. Where it can, it keeps
+// their codes, which is far cheaper than encoding afresh.
+func (c *Column) thinned(rows []uint16, s *Scratch) *Column {
+	nils := c.GatherNils(rows, s).fitted(len(rows))
+	if c.coding == Plain || c.layout == Sequence || c.dict.Len() > len(rows)/16 || nils.Count() == len(rows) {
+		return Encode(c.Gather(rows, s))
 	}
-	t.shards.splice(from, to, s)
-	return nil
+	next := &Column{
+		typ: c.typ, coding: c.coding, scale: c.scale, rows: len(rows), nils: nils,
+		base: c.base, maxCode: c.maxCode, dict: c.dict,
+	}
+	switch codes := c.GatherCodes(rows, s); c.Width() {
+	case 1:
+		next.codes.U8 = arrange(next, codes.U8, 1)
+	case 2:
+		next.codes.U16 = arrange(next, codes.U16, 2)
+	default:
+		next.codes.U32 = arrange(next, codes.U32, 4)
+	}
+	stats := *c.Stats()
+	if stats.Nils = nils.Count(); stats.Sorted {
+		stats.Min, stats.Max = next.Get(0), next.Get(len(rows)-1)
+	}
+	next.setStats(stats)
+	return next
 }
 
 // seal encodes the tail, if there is one, so that another shard can follow it.
@@ -155,15 +215,4 @@ func (t *Table) mergeAround(i int) error {
 		return nil
 	}
 	return t.rebuild(from, to)
-}
-
-// tidy drops shard i if all its rows are deleted, and rebuilds it if most are.
-func (t *Table) tidy(i int) error {
-	switch s := t.Shard(i); {
-	case s.Live() == 0:
-		t.shards.splice(i, i+1)
-	case s.dead > s.rows/2 && !s.isTail():
-		return t.rebuild(i, i+1)
-	}
-	return nil
 }

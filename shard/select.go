@@ -238,7 +238,7 @@ func (x *indexedShard) appendFound(rows []uint16, l *lookup, limit int) (_ []uin
 		if len(rows)+to-from > limit {
 			return rows, false
 		}
-		if x.order.rows != nil && x.dead == 0 && x.order.size <= x.rows && !patched {
+		if x.order.rows != nil && x.deleted == nil && x.order.size <= x.rows && !patched {
 			rows = append(rows, x.order.rows[from:to]...)
 			continue
 		}

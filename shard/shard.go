@@ -1,9 +1,6 @@
 package shard
 
-import (
-	"sort"
-	"sync/atomic"
-)
+import "sync/atomic"
 
 // A Shard is an immutable stretch of up to MaxRows rows of a table, some of
 // which may be marked as deleted. Goroutines may share it. Reading values can
@@ -11,8 +8,7 @@ import (
 type Shard struct {
 	parts   []*part
 	rows    int
-	deleted Bitmap
-	dead    int // the number of deleted rows
+	deleted *deletions
 
 	// Row i has the ordinal first+i, unless ordinals lists them.
 	first    int64
@@ -35,7 +31,7 @@ func NewShard(columns []*Column) *Shard {
 
 // successor returns a copy of s to be changed before it is shared.
 func (s *Shard) successor() *Shard {
-	next := &Shard{parts: s.parts, rows: s.rows, deleted: s.deleted, dead: s.dead, first: s.first, ordinals: s.ordinals}
+	next := &Shard{parts: s.parts, rows: s.rows, deleted: s.deleted, first: s.first, ordinals: s.ordinals}
 	for i := range s.heads {
 		if h := s.heads[i].Load(); h != nil {
 			next.heads[i].Store(h)
@@ -48,7 +44,7 @@ func (s *Shard) successor() *Shard {
 func (s *Shard) Len() int { return s.rows }
 
 // Live returns the number of rows that are not deleted.
-func (s *Shard) Live() int { return s.rows - s.dead }
+func (s *Shard) Live() int { return s.rows - s.deleted.len() }
 
 // Deleted returns the deleted rows: nil if there are none, and otherwise
 // Words(Len()) words.
@@ -56,7 +52,7 @@ func (s *Shard) Deleted() Bitmap {
 	if s.deleted == nil {
 		return nil
 	}
-	return s.deleted[:Words(s.rows)]
+	return s.deleted.bitmap()[:Words(s.rows)]
 }
 
 func (s *Shard) isTail() bool { return s.parts[0].source.tail != nil }
@@ -133,9 +129,9 @@ func (s *Shard) Ordinal(row int) int64 {
 func (s *Shard) rowOf(ordinal int64) (int, bool) {
 	row := int(min(ordinal-s.first, int64(s.rows)))
 	if s.ordinals != nil {
-		row = sort.Search(row, func(i int) bool { return s.ordinals.intAt(i) >= ordinal })
+		row = interpolate(s.rows, ordinal, s.ordinals.intAt)
 	}
-	return row, row < s.rows && s.Ordinal(row) == ordinal && !s.deleted.Has(row)
+	return row, row < s.rows && s.Ordinal(row) == ordinal && !s.deleted.has(row)
 }
 
 // ready loads the given columns.
@@ -146,15 +142,4 @@ func (s *Shard) ready(columns []int) error {
 		}
 	}
 	return nil
-}
-
-// liveRows lists the rows that are not deleted.
-func (s *Shard) liveRows() []uint16 {
-	rows := make([]uint16, 0, s.Live())
-	for row := range s.rows {
-		if !s.deleted.Has(row) {
-			rows = append(rows, uint16(row))
-		}
-	}
-	return rows
 }

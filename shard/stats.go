@@ -96,21 +96,3 @@ func (s *Stats) Merge(other *Stats) {
 	}
 	s.Nils, s.HasNaN, s.Sorted = max(s.Nils, other.Nils), s.HasNaN || other.HasNaN, false
 }
-
-// including returns bounds that also cover v: s itself if it does already. The
-// receiver may be nil.
-func (s *Stats) including(v *Vector) *Stats {
-	if s != nil && v.Len() == 1 {
-		if len(v.Ints) == 1 && v.Nils == nil && !s.Min.IsNil() && s.Min.Int <= v.Ints[0] && v.Ints[0] <= s.Max.Int {
-			return s
-		}
-		if c := v.Get(0); !c.IsNil() && c.Compare(s.Min) >= 0 && c.Compare(s.Max) <= 0 {
-			return s
-		}
-	}
-	wider := measure(v, v.Nils.fitted(v.Len()))
-	if s != nil {
-		wider.Merge(s)
-	}
-	return &wider
-}

@@ -121,17 +121,16 @@ func (s *Shard) appended(values []*Vector, from, to, limit int) *Shard {
 }
 
 // extensible returns a part with p's first rows values whose buffer can be
-// filled up to need rows.
+// filled up to need rows. It is a new one, since what p folds to has too few rows.
 func (p *part) extensible(rows, need, limit int) *part {
-	p = p.settled()
-	if p.source.tail.extends(rows, need) {
-		// A new part, since what p folds to has too few rows for the next version.
-		return &part{source: p.source, patches: p.patches, log: p.log, logged: p.logged, bounds: p.bounds}
+	next := new(part)
+	if next.adopt(p); next.source.tail.extends(rows, need) {
+		return next
 	}
 	// The buffer is full, or rows that were rolled back lie behind ours.
-	v := p.source.tail.prefix(rows)
-	if p.patched() {
-		v = p.vector(rows)
+	v := next.source.tail.prefix(rows)
+	if next.patched() {
+		v = next.vector(rows, new(Scratch))
 	}
 	return &part{source: newTail(&v, min(max(4*need, 16), limit))}
 }

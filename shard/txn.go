@@ -196,9 +196,9 @@ func (tx *Txn) apply(old *Table, c *Change) (rows int, err error) {
 	case AppendShards:
 		err = tx.appendShards(t, c.Shards)
 	case UpdateRows:
-		rows, err = tx.update(t, c.Ordinals, c.Columns, c.Values)
+		rows, err = tx.update(t, c)
 	case DeleteRows:
-		rows, err = tx.delete(t, c.Ordinals)
+		rows, err = tx.delete(t, c)
 	default:
 		err = tx.db.alter(t, c)
 	}
@@ -237,7 +237,7 @@ func (t *Table) checkChange(c *Change) error {
 			return errors.New("the rows of a change do not ascend")
 		}
 	}
-	if c.Kind != InsertRows && c.Kind != UpdateRows {
+	if c.Kind != InsertRows && c.Kind != UpdateRows || c.prepared != nil {
 		return checkColumns(t.def.columns, c.Columns)
 	}
 	if c.Kind == UpdateRows && len(c.Values) > 0 && c.Values[0].Len() != len(c.Ordinals) {

@@ -27,7 +27,11 @@ func (tx *Txn) ordinalsOf(s *Shard, rows []uint16) []int64 {
 	return ordinals
 }
 
-func (tx *Txn) update(t *Table, ordinals []int64, columns []int, values []Vector) (int, error) {
+func (tx *Txn) update(t *Table, c *Change) (int, error) {
+	if c.prepared != nil {
+		return t.take(c.prepared)
+	}
+	ordinals, columns, values := c.Ordinals, c.Columns, c.Values
 	rekeys := slices.ContainsFunc(columns, func(column int) bool { return t.def.columns[column].Key })
 	if rekeys && tx.replaying {
 		t.forgetKeys()
@@ -61,7 +65,7 @@ func (tx *Txn) update(t *Table, ordinals []int64, columns []int, values []Vector
 	return count, nil
 }
 
-func (tx *Txn) delete(t *Table, ordinals []int64) (int, error) {
+func (tx *Txn) delete(t *Table, c *Change) (count int, err error) {
 	if t.keys != nil && tx.replaying {
 		t.forgetKeys()
 	} else if t.keys != nil {
@@ -70,7 +74,11 @@ func (tx *Txn) delete(t *Table, ordinals []int64) (int, error) {
 			return 0, err
 		}
 	}
-	count, err := t.deleteRows(ordinals, &tx.db.spare.rows)
+	if c.prepared != nil {
+		count, err = t.take(c.prepared)
+	} else {
+		count, err = t.deleteRows(c.Ordinals, &tx.db.spare.rows)
+	}
 	if t.live == 0 {
 		t.keys, t.displaced = nil, 0
 	}

@@ -116,6 +116,9 @@ func (t *Table) matchKeys(keys []*Vector, matches []match, fresh []int) ([]match
 		}
 		fresh[i] = place
 	}
+	if len(matches) < 2 {
+		return matches, fresh, nil
+	}
 	slices.SortFunc(matches, func(a, b match) int { return cmp.Or(cmp.Compare(a.ordinal, b.ordinal), b.place-a.place) })
 	return slices.CompactFunc(matches, func(a, b match) bool { return a.ordinal == b.ordinal }), fresh, nil
 }

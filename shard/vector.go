@@ -68,12 +68,7 @@ func (v *Vector) AppendNil() { v.Append(Cell{}) }
 // AppendRange adds values from to to-1 of src, which has the same type.
 func (v *Vector) AppendRange(src *Vector, from, to int) {
 	if src.Nils != nil {
-		shift := v.Len() - from
-		for i := from; i < to; i++ {
-			if src.Nils.Has(i) {
-				v.Nils.Set(i + shift)
-			}
-		}
+		v.Nils.setRange(v.Len(), src.Nils, from, to)
 	}
 	switch {
 	case v.Type == Float:
@@ -83,6 +78,33 @@ func (v *Vector) AppendRange(src *Vector, from, to int) {
 	default:
 		v.Ints = append(v.Ints, src.Ints[from:to]...)
 	}
+}
+
+// AppendAt adds the values that src, which has the same type, has at the given
+// places. The places of its nils need not hold zero.
+func (v *Vector) AppendAt(src *Vector, places []uint16) { appendAt(v, src, places) }
+
+func appendAt[P uint16 | int](v, src *Vector, places []P) {
+	start := v.Len()
+	switch {
+	case v.Type == Float:
+		v.Floats = appendPicked(v.Floats, src.Floats, places)
+	case v.Type.UsesStrings():
+		v.Strings = appendPicked(v.Strings, src.Strings, places)
+	default:
+		v.Ints = appendPicked(v.Ints, src.Ints, places)
+	}
+	for i := 0; src.Nils != nil && i < len(places); i++ {
+		if src.Nils.Has(int(places[i])) {
+			v.Set(start+i, Cell{})
+		}
+	}
+}
+
+func appendPicked[T any, P uint16 | int](out, values []T, places []P) []T {
+	out = slices.Grow(out, len(places))
+	lookUp(values, places, out[len(out):cap(out)])
+	return out[:len(out)+len(places)]
 }
 
 // Grow makes room for n more values.
@@ -127,21 +149,14 @@ func (v *Vector) slice(from, to int) Vector {
 	default:
 		out.Ints = v.Ints[from:to:to]
 	}
-	for i := from; i < min(to, 64*len(v.Nils)); i++ {
-		if v.Nils.Has(i) {
-			out.Nils.Set(i - from)
-		}
-	}
+	out.Nils.setRange(0, v.Nils, from, to)
 	return out
 }
 
 // pick returns the values at the given places.
 func (v *Vector) pick(places []int) Vector {
 	out := Vector{Type: v.Type}
-	out.Grow(len(places))
-	for _, i := range places {
-		out.Append(v.Get(i))
-	}
+	appendAt(&out, v, places)
 	return out
 }
 

@@ -92,7 +92,7 @@ func (s *Shard) rowsOf(ordinals []int64, spare *[]uint16) (rows []uint16, kept [
 func (t *Table) updateRows(ordinals []int64, columns []int, values []Vector, spare *[]uint16, replaying bool) (int, error) {
 	count := 0
 	for at := range t.stretches(ordinals) {
-		s := t.Shard(at.shard).successor()
+		s := t.Shard(at.shard)
 		rows, kept := s.rowsOf(ordinals[at.from:at.to], spare)
 		if len(rows) == 0 {
 			continue
@@ -103,21 +103,20 @@ func (t *Table) updateRows(ordinals []int64, columns []int, values []Vector, spa
 				return 0, err
 			}
 		}
-		s.parts = cloneExact(s.parts)
-		for i, column := range columns {
-			v := &values[i]
-			if len(rows) < len(ordinals) {
-				some := v.slice(at.from, at.to)
-				if v = &some; kept != nil {
-					some = some.pick(kept)
+		some := values
+		if len(rows) < len(ordinals) {
+			some = make([]Vector, len(values))
+			for i := range values {
+				if some[i] = values[i].slice(at.from, at.to); kept != nil {
+					some[i] = some[i].pick(kept)
 				}
 			}
-			var err error
-			if s.parts[column], err = s.parts[column].updated(s.rows, rows, v); err != nil {
-				return 0, err
-			}
 		}
-		t.shards.set(at.shard, s)
+		next, err := s.updated(rows, columns, some)
+		if err != nil {
+			return 0, err
+		}
+		t.shards.set(at.shard, next)
 		count += len(rows)
 	}
 	return count, nil
@@ -128,30 +127,34 @@ func (t *Table) updateRows(ordinals []int64, columns []int, values []Vector, spa
 func (t *Table) deleteRows(ordinals []int64, spare *[]uint16) (int, error) {
 	before := t.live
 	for at := range t.stretches(ordinals) {
-		old := t.Shard(at.shard)
-		rows, _ := old.rowsOf(ordinals[at.from:at.to], spare)
+		s := t.Shard(at.shard)
+		rows, _ := s.rowsOf(ordinals[at.from:at.to], spare)
 		if len(rows) == 0 {
 			continue
 		}
-		s, capacity := old.successor(), old.rows
-		if s.isTail() {
-			capacity = t.tailRows()
+		next, err := s.without(rows)
+		if err == nil {
+			err = t.replace(at.shard, next)
 		}
-		s.deleted = make(Bitmap, Words(capacity))
-		copy(s.deleted, old.deleted)
-		for _, row := range rows {
-			s.deleted.Set(int(row))
-		}
-		s.dead, t.live = s.dead+len(rows), t.live-len(rows)
-		t.shards.set(at.shard, s)
-		if err := t.tidy(at.shard); err != nil {
+		if err != nil {
 			return 0, err
-		}
-		if s.Live() <= s.rows/2 {
-			if err := t.mergeAround(at.shard); err != nil {
-				return 0, err
-			}
 		}
 	}
 	return before - t.live, nil
+}
+
+// replace puts a later version of shard i in its place, or nothing if s is nil.
+func (t *Table) replace(i int, s *Shard) error {
+	lost := t.Shard(i).Live()
+	if s == nil {
+		t.shards.splice(i, i+1)
+	} else {
+		t.shards.set(i, s)
+		lost -= s.Live()
+	}
+	shrunk := s == nil || lost > 0 && s.deleted == nil
+	if t.live -= lost; shrunk {
+		return t.mergeAround(i)
+	}
+	return nil
 }
