@@ -50,6 +50,14 @@ func newModel(table *shard.Table) *model {
 	return m
 }
 
+// shards returns the shard of each row.
+func (m *model) shards() (numbers []int) {
+	for _, row := range m.rows {
+		numbers = append(numbers, row.shard)
+	}
+	return numbers
+}
+
 // matches reports whether a table has the model's rows, as updated.
 func (m *model) matches(table *shard.Table) bool {
 	live := slices.DeleteFunc(slices.Clone(m.rows), func(r modelRow) bool { return r.deleted })

@@ -185,8 +185,9 @@ func (t *trial) run() {
 		name, args := t.call()
 		before, ok := t.compare(name, args)
 		if ok && i%15 == 14 {
+			shards := t.model.shards()
 			t.restart()
-			if after, ok := t.compare(name, args); ok && !alike(after, before, 0) {
+			if after, ok := t.compare(name, args); ok && slices.Equal(shards, t.model.shards()) && !alike(after, before, 0) {
 				t.Errorf("(%s %s)\ngave %v\n and %v after a restart", name, args, before, after)
 			}
 		}

@@ -66,7 +66,7 @@ func TestProfileSaysHowCallbacksRan(t *testing.T) {
 		`'(k) (lambda (k) (>= k 2000)) '(k) + 0`: {
 			"scan of main.t at test:1:", "shards: 2 read, 2 pruned", "2000 tested, 2000 passed",
 			"filter: kernels, in parallel on 2 workers", "map:    kernels, in parallel", "reduce: aggregates"},
-		`'(k) (lambda (k) (and (odd? k) (like (number->string k) "1%"))) '(k) + 0`: {"kernels, and 4000 interpreted calls (like)"},
+		`'(k) (lambda (k) (and (odd? k) (like (number->string k) "1_"))) '(k) + 0`: {"kernels, and 2000 interpreted calls (like)"},
 		`'(k) (lambda (k) (and (>= k 1000) (< k 2000))) '(k) + 0`:                  {"shards: 1 read, 3 pruned", "filter: kernels"},
 		`'(k) odd? '(k) (lambda (k) (set! seen k))`:                                {"filter: kernels, in parallel", "map:    interpreted, in row order (set! of seen)"},
 		`'(k) (lambda (k) (> (random-integer 2) 0)) '(k) + 0`:                      {"filter: interpreted, in row order (random-integer)"},

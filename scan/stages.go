@@ -8,9 +8,6 @@ import (
 	"github.com/memlisp/memlisp/scan/parallel"
 )
 
-// interpreting is the work of a row that goes through the interpreter, in rows through a kernel.
-const interpreting = 30
-
 // inParallel maps and reduces s.selections into f by the fastest way that applies. It
 // returns those that it has to leave to plain interpretation, because of an error.
 func (s *Scan) inParallel(t *lisp.Thread, f *fold) (rest []Selection) {
@@ -98,7 +95,7 @@ func (w *worker) enter(i int) *Selection {
 
 // mapShards calls do for selections from to to-1, in parallel, with a function that yields the map's values.
 func (s *Scan) mapShards(t *lisp.Thread, from, to int, writes []writes, do func(t *lisp.Thread, i int, values func(yield func(lisp.Value)))) {
-	f, cost := s.mapper.function(t), interpreting
+	f, cost := s.mapper.function(t), expr.Interpreted
 	var program *expr.Program
 	if f != nil {
 		program = f.program
@@ -178,7 +175,7 @@ func (s *Scan) foldInWaves(t *lisp.Thread, f *fold, writes []writes) (done int) 
 			})
 		})
 	}
-	waves := make([]wave, s.engine.Pool.Size(len(s.selections), interpreting*s.report.Hits))
+	waves := make([]wave, s.engine.Pool.Size(len(s.selections), expr.Interpreted*s.report.Hits))
 	release := func() {
 		for i := range waves {
 			waves[i].values = waves[i].values[:0]

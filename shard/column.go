@@ -61,6 +61,8 @@ type Column struct {
 
 	statsOnce sync.Once
 	stats     Stats
+	asciiOnce sync.Once
+	ascii     bool
 }
 
 // Type returns the type of the values.

@@ -62,6 +62,12 @@ func inSet8(codes *uint8, blocks int, set *[32]uint8, out *uint64)
 func maskRows(mask *uint8, blocks int, first uint64, places *[256][8]uint8, out *uint16)
 
 //go:noescape
+func pairs8(codes *uint8, others *uint8, blocks int, x uint64, y uint64, out *uint64)
+
+//go:noescape
+func flipCase8(codes *uint8, blocks int, a uint64)
+
+//go:noescape
 func join16(planes *uint8, length int, blocks int, out *uint16, most *[16]uint16)
 
 //go:noescape

@@ -1539,6 +1539,78 @@ block:
 	VZEROUPPER
 	RET
 
+// func pairs8(codes *uint8, others *uint8, blocks int, x uint64, y uint64, out *uint64)
+// Requires: AVX, AVX2, MMX+
+TEXT ·pairs8(SB), NOSPLIT, $0-48
+	MOVQ         codes+0(FP), AX
+	MOVQ         others+8(FP), CX
+	SUBQ         AX, CX
+	MOVQ         x+24(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTB X0, Y0
+	MOVQ         y+32(FP), DX
+	VMOVQ        DX, X1
+	VPBROADCASTB X1, Y1
+	MOVQ         out+40(FP), DX
+	MOVQ         blocks+16(FP), BX
+
+block:
+	PREFETCHT0 4096(AX)
+	VPCMPEQB   (AX), Y0, Y2
+	VPCMPEQB   (AX)(CX*1), Y1, Y3
+	VPAND      Y3, Y2, Y2
+	VPMOVMSKB  Y2, SI
+	VPCMPEQB   32(AX), Y0, Y2
+	VPCMPEQB   32(AX)(CX*1), Y1, Y3
+	VPAND      Y3, Y2, Y2
+	VPMOVMSKB  Y2, DI
+	SHLQ       $0x20, DI
+	ORQ        DI, SI
+	MOVQ       SI, (DX)
+	ADDQ       $0x00000040, AX
+	ADDQ       $0x00000008, DX
+	DECQ       BX
+	JNZ        block
+	VZEROUPPER
+	RET
+
+// func flipCase8(codes *uint8, blocks int, a uint64)
+// Requires: AVX, AVX2, MMX+
+TEXT ·flipCase8(SB), NOSPLIT, $0-24
+	MOVQ         codes+0(FP), AX
+	MOVQ         a+16(FP), CX
+	VMOVQ        CX, X0
+	VPBROADCASTB X0, Y0
+	MOVQ         $0x1919191919191919, CX
+	VMOVQ        CX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         $0x2020202020202020, CX
+	VMOVQ        CX, X2
+	VPBROADCASTQ X2, Y2
+	MOVQ         blocks+8(FP), CX
+
+block:
+	PREFETCHT0 4096(AX)
+	VMOVDQU    (AX), Y3
+	VPSUBB     Y0, Y3, Y4
+	VPMINUB    Y1, Y4, Y5
+	VPCMPEQB   Y5, Y4, Y4
+	VPAND      Y2, Y4, Y4
+	VPXOR      Y4, Y3, Y3
+	VMOVDQU    Y3, (AX)
+	VMOVDQU    32(AX), Y3
+	VPSUBB     Y0, Y3, Y4
+	VPMINUB    Y1, Y4, Y5
+	VPCMPEQB   Y5, Y4, Y4
+	VPAND      Y2, Y4, Y4
+	VPXOR      Y4, Y3, Y3
+	VMOVDQU    Y3, 32(AX)
+	ADDQ       $0x00000040, AX
+	DECQ       CX
+	JNZ        block
+	VZEROUPPER
+	RET
+
 // func join16(planes *uint8, length int, blocks int, out *uint16, most *[16]uint16)
 // Requires: AVX, AVX2, MMX+
 TEXT ·join16(SB), NOSPLIT, $0-40

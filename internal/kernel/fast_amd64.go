@@ -51,6 +51,22 @@ func fastInSet(codes []uint8, set *ByteSet, out []uint64) int {
 	return n * block
 }
 
+func fastPairs(a, b string, x, y byte, out []uint64) int {
+	n := wholeBlocks(len(a))
+	if n > 0 {
+		pairs8(unsafe.StringData(a), unsafe.StringData(b[:len(a)]), n, uint64(x), uint64(y), first(out, n))
+	}
+	return n * block
+}
+
+func fastFlipCase(text []byte, a byte) int {
+	n := wholeBlocks(len(text))
+	if n > 0 {
+		flipCase8(&text[0], n, uint64(a))
+	}
+	return n * block
+}
+
 // bitPlaces lists the set bits of each byte.
 var bitPlaces = func() (places [256][8]uint8) {
 	for b := range places {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -128,6 +129,22 @@ func TestSets(t *testing.T) {
 			flags[code] = table[code] >> 1
 		}
 		checkMask(t, "Flagged", n, func(out []uint64) { Flagged(codes, flags, out) }, holds)
+	})
+}
+
+func TestText(t *testing.T) {
+	trials(func(r *rand.Rand, n int) {
+		const letters = "@AZ[`az{\xc1\xfa"
+		gap, kinds := r.IntN(40), len(letters)-2*r.IntN(2)
+		bytes := generate(n+gap, func() byte { return letters[r.IntN(kinds)] })
+		text := string(bytes)
+		checkMask(t, "Pairs", n, func(out []uint64) { Pairs(text, 'a', 'Z', gap, out) }, func(i int) bool { return text[i] == 'a' && text[i+gap] == 'Z' })
+		if IsASCII(text) != (slices.Max(bytes) < 128) {
+			t.Fatalf("IsASCII(%q) is wrong", text)
+		}
+		if FlipCase(bytes, 'a'); string(bytes) != strings.NewReplacer("a", "A", "z", "Z").Replace(text) {
+			t.Fatalf("%q in upper case is %q", text, bytes)
+		}
 	})
 }
 

@@ -40,17 +40,29 @@ func InSet(codes []uint8, set *ByteSet, out []uint64) {
 	}
 }
 
-// InTable marks the codes whose entry in table has one of the given flags.
-func InTable[L Lane](codes []L, table []uint8, flags uint8, out []uint64) {
-	for from := 0; from < len(codes); from += block {
+// InTable marks the codes whose entry in table has the flag, which is one bit.
+func InTable[L Lane](codes []L, table []uint8, flag uint8, out []uint64) {
+	whole, shift := len(codes)/block, bits.TrailingZeros8(flag)&7
+	for w := range out[:whole] {
 		var word uint64
-		part := codes[from:min(from+block, len(codes))]
-		for _, code := range slices.Backward(part) {
-			word += word + bit(table[code]&flags != 0)
+		for part := codes[w*block:][:block]; len(part) >= 8; part = part[8:] {
+			entries := uint64(table[part[0]]) | uint64(table[part[1]])<<8 | uint64(table[part[2]])<<16 | uint64(table[part[3]])<<24 |
+				uint64(table[part[4]])<<32 | uint64(table[part[5]])<<40 | uint64(table[part[6]])<<48 | uint64(table[part[7]])<<56
+			const toTopByte = 0x0102040810204080 // moves the low bit of each byte there
+			word = word>>8 | (entries>>shift&eachByte)*toTopByte&(0xff<<56)
 		}
-		out[from/block] = word
+		out[w] = word
+	}
+	if rest := codes[whole*block:]; len(rest) > 0 {
+		out[whole] = 0
+		for i, code := range rest {
+			out[whole] |= bit(table[code]&flag != 0) << i
+		}
 	}
 }
+
+// Flagged marks the codes whose flag is 1.
+func Flagged[L Lane](codes []L, flags []uint8, out []uint64) { InTable(codes, flags, 1, out) }
 
 // Less marks where a[i] < b[i].
 func Less[T Number | string](a, b []T, out []uint64) {

@@ -11,7 +11,7 @@ func TestPortableTwins(t *testing.T) {
 	}
 	hasAVX2 = false
 	defer func() { hasAVX2 = true }()
-	for _, test := range []func(*testing.T){TestCodes, TestNumbers, TestSets, TestRows} {
+	for _, test := range []func(*testing.T){TestCodes, TestNumbers, TestSets, TestRows, TestText} {
 		test(t)
 	}
 }

@@ -32,6 +32,9 @@ var templates = map[string][]string{
 		"(nil? {any})", "(even? {int})", "(odd? {int})", "(zero? {number})", "(positive? {number})", "(negative? {any})",
 		"(let ((z {number})) (and (> z {number!}) {bool}))", "(and (> {int} 0) (> (/ {int} {int}) 1))", "(like {string} \"%st%\")",
 		"(any (lambda (w) (equal? w {any})) wanted)", "(case {int} ((1 2) #t) ((3) nil) (else #f))",
+		"(string-contains {string} {string!})", "(not (string-contains {string} \"g p\"))", "(string-contains? {string} \"1\")", "(string-suffix? \"2\" {string})",
+		"(like {string} \"a%o%x%1\")", "(like {string} \"_b%\")", "(ilike {string} \"%LONG%1%\")", "(regexp-match? \"^a.*[0-4]$|é\" {string})",
+		"(regexp-match? (regexp \"g |st\") {string})", "(eqv? {any} {any!})", "(memv {number} (list {number!} {int!} nil))",
 	},
 	"int": {
 		"(+ {int} {int})", "(- {int} {int} {int!})", "(* {int} {int})", "(- {int})", "(abs {int})", "(quotient {int} {divisor})",
@@ -40,18 +43,26 @@ var templates = map[string][]string{
 		"(digits {int})", "(string-length {string})", "(year {date})", "(weekday {timestamp})", "(- {date} {date})",
 		"(let loop ((i 0) (n {int})) (if (< i 2) (loop (+ i 1) (+ n {int})) n))", "(let ((n 1)) (set! n (+ n {int})) n)",
 		"(let ((box (vector 0))) (vector-set! box 0 {int}) (vector-ref box 0))",
+		"(hour {timestamp})", "(minute (+ {timestamp} {duration}))", "(second {timestamp})", "(day {timestamp})", "(exact ({round} (min 1e17 (max -9 {number}))))",
+		"(bitwise-and {int} 6)", "(square {int})", "(string->number (number->string {int}))", "(vector-ref #(3 1 nil 4) (or (modulo {int} 4) 0))",
+		"(let ((entry (assoc {int} '((1 . 2) (2 . 7))))) (if entry (+ (cdr entry) {int}) 0))",
 	},
 	"float": {
 		"(+ {float} {number})", "(- {number} {float})", "(* {number} {float})", "(/ {float} {number})", "(- {float})", "(abs {float})",
 		"(inexact {number})", "(min {float} {number})", "(max {number} {float})", "(if {bool} {float} {float})", "({round} {float})", "(sqrt (abs {float}))",
+		"(log (abs {number}))", "(cos {number})",
 	},
 	"number": {
 		"{int}", "{float}", "{int}", "{float}", "(/ {int} {divisor})", "(if {bool} {float} 0)", "(coalesce {float} {int})", "(+ {number} {number})",
 		"(* {number} {number})", "(- {number})", "(abs {number})", "(/ {number} {divisor})", "({round} {number})", "(sqrt (abs {number}))", "(min {number} {number})",
 	},
-	"string":    {"(shout {string})", "(if {bool} {string} {string!})", "(concat {string} \"!\")", "(coalesce {string} \"none\")", "(max {string} {string})"},
+	"string": {
+		"(shout {string})", "(if {bool} {string} {string!})", "(concat {string} \"!\")", "(coalesce {string} \"none\")", "(max {string} {string})",
+		"(string-downcase {string})", "(number->string {number})", "(concat {number} {string} {any})", "(string-append {string} {string})",
+		"(substring (concat {string} \"xé\") 1 2)", "(let ((z {string})) (substring z (min 1 (string-length z))))",
+	},
 	"date":      {"(+ {date} (days 3))", "(date {timestamp})", "(if {bool} {date} {date!})", "(min {date} {date})"},
-	"timestamp": {"(+ {timestamp} {duration})", "(coalesce {timestamp} {timestamp!})"},
+	"timestamp": {"(+ {timestamp} {duration})", "(coalesce {timestamp} {timestamp!})", "(bucket (minutes 7) {timestamp})", "(bucket (months 1) (- {timestamp} (days 9)))"},
 	"duration":  {"(- {timestamp} {timestamp})", "(* {duration} 2)"},
 	"any": {
 		"{number}", "{number}", "{string}", "{bool}", "{date}", "{timestamp}", "{duration}", "(if {bool} {any} {any})", "(or {any} {any})",

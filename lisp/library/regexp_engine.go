@@ -36,6 +36,9 @@ func (*regex) TypeName() string               { return "regexp" }
 func (r *regex) String() string               { return "#<regexp " + strconv.Quote(r.plain.String()) + ">" }
 func (r *regex) Holds(func(lisp.Value)) int64 { return int64(r.states * bytesPerState) }
 
+// Pattern returns the source, for the kernel that searches a batch of strings.
+func (r *regex) Pattern() string { return r.plain.String() }
+
 // asRegex returns v, a regular expression or the text of one.
 func asRegex(t *lisp.Thread, v lisp.Value) *regex {
 	if !v.IsString() {

@@ -22,6 +22,8 @@ func arithmetic(op kernel.Op) kernelFunc {
 			ok = r.intArithmetic(op, shard.Int, live, a, b)
 		case op == kernel.Sub && a.Type == shard.Timestamp && b.Type == shard.Timestamp:
 			ok = r.intArithmetic(op, shard.Duration, live, a, b)
+		case (op == kernel.Add || op == kernel.Sub) && a.Type == shard.Timestamp && b.Type == shard.Duration:
+			ok = r.shift(op, live, a, b)
 		}
 		r.Nils = r.nilRoom.union(a.Nils, b.Nils)
 		return ok
@@ -108,75 +110,6 @@ func (v *Vec) setExact(exact *Mask) {
 	}
 }
 
-func negate(r *register, _ *Mask, args []*Vec) bool {
-	switch a := args[0]; {
-	case a.Type == shard.Int && a.Min != math.MinInt64:
-		mapValues(a.Ints(), r.NewInts(a.Type, a.n, -a.Max, -a.Min), func(x int64) int64 { return -x })
-	case a.Type == shard.Float:
-		mapValues(a.Floats(), r.NewFloats(a.n), func(x float64) float64 { return -x })
-		r.setExact(a.Exact)
-	default:
-		return false
-	}
-	r.Nils = args[0].Nils
-	return true
-}
-
-func absolute(r *register, _ *Mask, args []*Vec) bool {
-	switch a := args[0]; {
-	case a.Type == shard.Int && a.Min != math.MinInt64:
-		mapValues(a.Ints(), r.NewInts(a.Type, a.n, 0, max(a.Max, -a.Min)), func(x int64) int64 { return max(x, -x) })
-	case a.Type == shard.Float:
-		mapValues(a.Floats(), r.NewFloats(a.n), math.Abs)
-		r.Exact = a.Exact
-	default:
-		return false
-	}
-	r.Nils = args[0].Nils
-	return true
-}
-
-func inexact(r *register, _ *Mask, args []*Vec) bool {
-	a := args[0]
-	if a.IsNumber() {
-		r.reset(shard.Float, a.n)
-		r.floats, r.has, r.Nils = a.Floats(), hasFloats, a.Nils
-	}
-	return a.IsNumber()
-}
-
-func rounding(mode kernel.Rounding) kernelFunc {
-	return func(r *register, _ *Mask, args []*Vec) bool {
-		switch a := args[0]; a.Type {
-		case shard.Int:
-			copy(r.NewInts(a.Type, a.n, a.Min, a.Max), a.Ints())
-		case shard.Float:
-			kernel.Round(mode, a.Floats(), r.NewFloats(a.n))
-			r.Exact = a.Exact
-		default:
-			return false
-		}
-		r.Nils = args[0].Nils
-		return true
-	}
-}
-
-// squareRoot takes floats, since that of an integer may be exact.
-func squareRoot(r *register, live *Mask, args []*Vec) bool {
-	a := args[0]
-	if a.Type != shard.Float || a.Exact != nil {
-		return false
-	}
-	negative := &r.masks[0]
-	kernel.InRange(a.Floats(), math.Inf(-1), -math.SmallestNonzeroFloat64, negative[:])
-	if negative.And(negative, live).Without(negative, a.Nils).Any() {
-		return false
-	}
-	mapValues(a.Floats(), r.NewFloats(a.n), math.Sqrt)
-	r.Nils = a.Nils
-	return true
-}
-
 // mapValues and zipValues are small enough to be inlined, and f with them.
 func mapValues[T kernel.Number](a, out []T, f func(T) T) {
 	for i, x := range a {
@@ -213,59 +146,5 @@ func zipExtremes[T kernel.Number](wanted lisp.Order, a, b, out []T) {
 		zipValues(a, b, out, func(x, y T) T { return min(x, y) })
 	} else {
 		zipValues(a, b, out, func(x, y T) T { return max(x, y) })
-	}
-}
-
-type division uint8
-
-const (
-	quotient division = iota
-	remainder
-	modulo
-)
-
-// divide takes integers whose divisors are known to be positive.
-func divide(part division) kernelFunc {
-	return func(r *register, _ *Mask, args []*Vec) bool {
-		a, b := args[0], args[1]
-		if a.Type != shard.Int || b.Type != shard.Int || b.Min <= 0 {
-			return false
-		}
-		low, high := max(min(a.Min, 0), 1-b.Max), min(max(a.Max, 0), b.Max-1)
-		if part == quotient {
-			low, high = min(a.Min/b.Min, a.Min/b.Max), max(a.Max/b.Min, a.Max/b.Max)
-		} else if part == modulo && low < 0 {
-			low, high = 0, b.Max-1
-		}
-		out := r.NewInts(shard.Int, a.n, low, high)
-		r.Nils = r.nilRoom.union(a.Nils, b.Nils)
-		if b.Min == b.Max && b.Min > 1 && b.Min <= math.MaxUint32 && a.Min >= 0 && a.Max <= math.MaxUint32 {
-			divideSmall(a.Ints(), uint64(b.Min), part == quotient, out)
-			return true
-		}
-		for i, divisors := 0, b.Ints(); i < len(out); i++ {
-			x, y := a.Ints()[i], max(divisors[i], 1) // places that do not count may hold anything
-			switch rest := x % y; {
-			case part == quotient:
-				out[i] = x / y
-			case part == modulo && rest < 0:
-				out[i] = rest + y
-			default:
-				out[i] = rest
-			}
-		}
-		return true
-	}
-}
-
-// divideSmall divides 32-bit numbers by multiplying with a 64-bit inverse, which is exact for them.
-func divideSmall(a []int64, divisor uint64, wantQuotient bool, out []int64) {
-	inverse := math.MaxUint64/divisor + 1
-	for i, x := range a {
-		result, fraction := bits.Mul64(inverse, uint64(x))
-		if !wantQuotient {
-			result, _ = bits.Mul64(fraction, divisor)
-		}
-		out[i] = int64(result)
 	}
 }

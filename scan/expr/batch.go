@@ -48,6 +48,11 @@ func (v *Vec) Load(t *lisp.Thread, b *Batch, index int) *Vec {
 	}
 	c, err := b.Shard.Column(index)
 	lisp.Check(err)
+	if _, ends := c.Text(); ends != nil && c.Type() == shard.String {
+		v.reset(shard.String, b.Len())
+		v.loadText(c, b)
+		return v.loadNils(c, b)
+	}
 	if c.Coding() == shard.Plain || c.Type() == shard.Any {
 		bounds := b.Shard.Bounds(index)
 		if b.Rows != nil {
@@ -61,6 +66,10 @@ func (v *Vec) Load(t *lisp.Thread, b *Batch, index int) *Vec {
 		v.ends.column, v.ends.min, v.ends.max = c, c.Value(0).Int, c.Value(c.MaxCode()).Int
 	}
 	v.Min, v.Max = v.ends.min, v.ends.max
+	return v.loadNils(c, b)
+}
+
+func (v *Vec) loadNils(c *shard.Column, b *Batch) *Vec {
 	switch {
 	case c.Nils() == nil:
 	case b.Rows != nil:

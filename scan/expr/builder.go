@@ -13,7 +13,6 @@ type Builder struct {
 	inputs  int
 	columns map[int]*Node
 	steps   []*Node
-	depth   int // of the lets around the node being built
 	writes  int
 }
 
@@ -37,7 +36,7 @@ func (b *Builder) Program() *Program {
 func (b *Builder) add(n Node) *Node {
 	n.id = b.nodes
 	b.nodes++
-	n.column, n.outer = noColumn, closed
+	n.column, n.outer, n.blind, n.cost = noColumn, closed, closed, max(n.cost, simple)
 	for _, arg := range n.args {
 		switch {
 		case n.column == noColumn:
@@ -45,8 +44,10 @@ func (b *Builder) add(n Node) *Node {
 		case arg.column != noColumn && arg.column != n.column:
 			n.column = manyColumns
 		}
-		n.outer = min(n.outer, arg.outer)
-		n.fresh, n.slow = n.fresh || arg.fresh, n.slow || arg.slow
+		n.outer, n.blind, n.fresh = min(n.outer, arg.outer), min(n.blind, arg.blind), n.fresh || arg.fresh
+		if !arg.isConstant() || arg.fresh {
+			n.cost = max(n.cost, arg.cost)
+		}
 		n.endless, n.symbolic = n.endless || arg.endless, n.symbolic || arg.symbolic
 	}
 	return &n
@@ -94,17 +95,21 @@ func (b *Builder) Tuple(maker string, parts []*Node) *Node {
 
 // Truth returns the node that gives #t where n is true, and #f elsewhere.
 func (b *Builder) Truth(n *Node) *Node {
-	if n.kind == truth {
-		return n
-	}
 	t := Node{kind: truth, args: []*Node{n}}
-	if name, args := n.Call(); name == "member" && len(args) == 2 && args[1].isConstant() && !args[0].isConstant() {
-		t.test = &test{relation: among, operand: args[0], constant: args[1]}
+	switch name, args := n.Call(); {
+	case n.kind == truth:
+		return n
+	case n.kind == either || n.kind == provided:
+		t.args[0] = b.add(Node{kind: n.kind, args: []*Node{b.Truth(n.args[0]), b.Truth(n.args[1])}})
+	case name == "string-contains" && len(args) == 2:
+		t.args[0] = b.add(Node{kind: call, name: name, args: n.args, kernel: searching(0, contains), cost: costly})
+	case slices.Contains([]string{"member", "memv", "memq"}, name) && len(args) == 2 && args[1].isConstant() && !args[0].isConstant():
+		t.test = &test{relation: among, strict: name != "member", operand: args[0], constant: args[1]}
 	}
 	added := b.add(t)
 	added.fresh = false
 	if added.test != nil {
-		added.slow = added.test.operand.slow
+		added.cost = added.test.operand.cost
 	}
 	return added
 }
@@ -140,14 +145,17 @@ func (b *Builder) refer(n *Node) *Node {
 		return n
 	}
 	r := b.add(Node{kind: ref, target: n, fresh: n.fresh, symbolic: n.symbolic})
-	r.outer = b.depth
+	if r.outer = r.id; n.ofOneColumn() && !n.fresh {
+		r.column = n.column
+	} else {
+		r.blind = r.id
+	}
 	return r
 }
 
 // Let computes values in order, and then what body makes of stand-ins for them.
 func (b *Builder) Let(values []*Node, body func(values []*Node) *Node) *Node {
-	b.depth++
-	defer func() { b.depth-- }()
+	first := b.nodes
 	var args []*Node
 	values = slices.Clone(values)
 	for i, v := range values {
@@ -160,8 +168,11 @@ func (b *Builder) Let(values []*Node, body func(values []*Node) *Node) *Node {
 		return result
 	}
 	n := b.add(Node{kind: let, args: append(args, result)})
-	if n.outer >= b.depth {
+	if n.outer >= first {
 		n.outer = closed
+	}
+	if n.blind >= first {
+		n.blind = closed
 	}
 	return n
 }
@@ -187,5 +198,5 @@ func (b *Builder) Conjuncts(n *Node) []*Node {
 
 // Rest returns a call of a builtin, such as list, without its first argument.
 func (b *Builder) Rest(n *Node) *Node {
-	return b.add(Node{kind: call, name: n.name, args: slices.Delete(slices.Clone(n.args), 1, 2), fresh: true, slow: true})
+	return b.add(Node{kind: call, name: n.name, args: slices.Delete(slices.Clone(n.args), 1, 2), fresh: true, cost: Interpreted})
 }

@@ -10,7 +10,7 @@ import (
 // opaque returns a call of which nothing is known but that it is pure and, unless
 // def is nil, that proc is that builtin.
 func (b *Builder) opaque(proc *Node, args []*Node, def *lisp.Builtin) *Node {
-	return b.add(Node{kind: call, args: append([]*Node{proc}, args...), fresh: true, slow: true, endless: def == nil || callsBack(def, len(args))})
+	return b.add(Node{kind: call, args: append([]*Node{proc}, args...), fresh: true, cost: Interpreted, endless: def == nil || callsBack(def, len(args))})
 }
 
 func callsBack(def *lisp.Builtin, args int) bool {
@@ -28,7 +28,10 @@ func (b *Builder) builtin(def *lisp.Builtin, proc *Node, args []*Node) *Node {
 		return part
 	}
 	last := len(args) - 1
-	switch op := operations[def.Name]; {
+	op := operations[def.Name]
+	switch {
+	case def.Name == "not":
+		args = []*Node{b.Truth(args[0])}
 	case len(args) > 2 && op.folds:
 		return b.builtin(def, proc, []*Node{b.builtin(def, proc, args[:last]), args[last]})
 	case len(args) > 2 && op.chains:
@@ -36,15 +39,18 @@ func (b *Builder) builtin(def *lisp.Builtin, proc *Node, args []*Node) *Node {
 			return b.add(Node{kind: both, args: []*Node{b.builtin(def, proc, args[:last]), b.builtin(def, proc, args[last-1:])}})
 		})
 	}
-	n := Node{kind: call, args: append([]*Node{proc}, args...), name: def.Name, fresh: mayAllocate(def.Effects)}
-	n.kernel, n.test = kernelFor(def.Name, len(args)), b.testFor(def.Name, args)
-	n.slow, n.endless = n.kernel == nil && n.test == nil, callsBack(def, len(args))
+	n := Node{kind: call, args: append([]*Node{proc}, args...), name: def.Name, endless: callsBack(def, len(args))}
+	n.fresh = n.endless || def.Effects&^(lisp.Clock|anyCalls) != 0
+	if n.kernel, n.test = op.kernel(len(args)), b.testFor(def.Name, args); n.kernel == nil && n.test == nil {
+		n.cost = Interpreted
+	} else if op.costly {
+		n.cost = costly
+	}
 	return b.add(n)
 }
 
-// mayAllocate is false for builtins that only compute or select. Those that call
-// procedures may return whatever these allocate.
-func mayAllocate(e lisp.Effects) bool { return e&^lisp.Clock != 0 }
+// anyCalls holds the effects of calling an argument, which count only if that is given.
+const anyCalls = ^(lisp.Calls0 - 1)
 
 func (b *Builder) write(proc *Node, args []*Node) *Node {
 	if len(args) > 0 {

@@ -1,8 +1,11 @@
 package expr
 
 import (
+	"bytes"
 	"math"
+	"math/bits"
 	"slices"
+	"unsafe"
 
 	"github.com/memlisp/memlisp/internal/kernel"
 	"github.com/memlisp/memlisp/lisp"
@@ -11,52 +14,6 @@ import (
 	"github.com/memlisp/memlisp/shard"
 )
 
-// A domain gives each value of a coded column a place in a table. The places stay
-// from shard to shard as long as the codes can be shifted onto them.
-type domain struct {
-	column *shard.Column // the last one met
-	offset int           // the place of its code 0
-	size   int
-}
-
-// enter moves on to c, and reports whether the places keep their meaning.
-func (d *domain) enter(c *shard.Column) (kept bool) {
-	last, codes := d.column, int(c.MaxCode())+1
-	if d.column = c; last != nil && last.Coding() == c.Coding() && last.Type() == c.Type() {
-		if c.Coding() == shard.Dictionary {
-			a, b := last.Dict(), c.Dict()
-			if last == c || slices.Equal(a.Strings, b.Strings) && slices.Equal(a.Ints, b.Ints) && slices.Equal(a.Floats, b.Floats) {
-				return true
-			}
-		} else if offset := int64(d.offset) + c.Base() - last.Base(); last.Scale() == c.Scale() && 0 <= offset && offset <= int64(d.size-codes) {
-			// Bases that are 2^64 apart, less a little, would look near.
-			if (offset > int64(d.offset)) == (c.Base() > last.Base()) {
-				d.offset = int(offset)
-				return true
-			}
-		}
-	}
-	d.offset = codes/8 + 16 // the next shard's range is likely to differ a little
-	d.size = codes + 2*d.offset
-	return false
-}
-
-// narrowColumn returns the one column that n reads, if that has few enough codes
-// for a table of results to pay.
-func (m *Machine) narrowColumn(n *Node) *Vec {
-	if !n.ofOneColumn() {
-		return nil
-	}
-	for n.kind != column {
-		n = n.args[slices.IndexFunc(n.args, func(arg *Node) bool { return arg.column >= 0 })]
-	}
-	v := m.loadColumn(n, m.register(n))
-	if c := v.column; c == nil || c.Layout() == shard.Sequence || int(c.MaxCode()) > min(2*c.Len(), 64*v.n) {
-		return nil
-	}
-	return v
-}
-
 // The flags of a result in a distinctCache.
 const (
 	known = 1 << iota
@@ -64,7 +21,7 @@ const (
 	isNil
 )
 
-// A distinctCache holds the results of a node by the value of its column. It
+// A distinctCache holds the results of a node by the one value that they depend on. It
 // computes a result when a live row first needs it.
 type distinctCache struct {
 	domain
@@ -76,54 +33,95 @@ type distinctCache struct {
 	ofNil   lisp.Value
 	hasNil  bool
 	refused bool // a result was a new object
+
+	codeRoom []uint16
 }
 
-func (c *distinctCache) forget() { c.column, c.hasNil, c.refused = nil, false, false }
+func (c *distinctCache) forget() {
+	if c != nil {
+		c.domain, c.hasNil, c.refused = domain{}, false, false
+	}
+}
 
-// evalDistinct evaluates n into r through its cache, and reports whether it could.
+func usable(c **distinctCache) bool {
+	if *c == nil {
+		*c = new(distinctCache)
+	}
+	return !(*c).refused
+}
+
+// codedValues is a batch of values as codes.
+type codedValues struct {
+	codes shard.Lanes
+	count int // of the possible codes
+	nils  *Mask
+	kept  bool // what the cache has still holds
+	value func(code uint32) lisp.Value
+}
+
+// evalDistinct evaluates n into r once for each value of its column, and reports whether it could.
 func (m *Machine) evalDistinct(n *Node, r *register, live *Mask) bool {
 	v := m.narrowColumn(n)
-	if v == nil {
+	if v == nil || !usable(&r.byColumn) {
 		return false
 	}
-	if r.distinct == nil {
-		r.distinct = new(distinctCache)
-	}
-	c := r.distinct
-	if c.refused {
+	column, codes := v.Codes()
+	value := func(code uint32) lisp.Value { return cell.Value(m.thread, column.Value(code)) }
+	in := codedValues{codes, int(column.MaxCode()) + 1, v.Nils, r.byColumn.enter(column), value}
+	return r.byColumn.eval(r, live, &in, func(x lisp.Value) lisp.Value { return m.compute(n, x) })
+}
+
+// callForEachValue makes r's call once for each value of v, which stands for the one
+// operand that varies. It reports false unless those are integers from a short range.
+func (r *register) callForEachValue(operand int, v *Vec, live *Mask) bool {
+	const valuesPerPlace = 8
+	span, args := uint64(v.Max-v.Min), r.node.args
+	if v.Type == 0 || !v.Type.UsesInts() || span >= uint64(valuesPerPlace*v.n) ||
+		slices.ContainsFunc(args[:operand], varies) || slices.ContainsFunc(args[operand+1:], varies) || !usable(&r.byOperand) {
 		return false
 	}
-	if !c.enter(v.column) {
+	c, typ, low := r.byOperand, v.Type, v.Min
+	codes := sized(&c.codeRoom, v.n)
+	for i, x := range v.Ints() {
+		codes[i] = uint16(min(uint64(x-low), span)) // places that do not count may hold anything
+	}
+	value := func(code uint32) lisp.Value { return Box(typ, low+int64(code)) }
+	in := codedValues{shard.Lanes{U16: codes}, int(span) + 1, v.Nils, c.enterRange(scale{typ: typ}, low, int(span)+1), value}
+	return c.eval(r, live, &in, func(x lisp.Value) lisp.Value { return r.callWith(0, operand, x) })
+}
+
+// eval makes r the results of compute for a batch, unless they are new objects.
+func (c *distinctCache) eval(r *register, live *Mask, in *codedValues, compute func(lisp.Value) lisp.Value) bool {
+	if !in.kept {
 		clear(sized(&c.flags, c.size))
 		sized(&c.results, c.size)
 		c.types, c.low, c.high = 0, math.MaxInt64, math.MinInt64
 	}
-	column, codes := v.Codes()
-	flags, results := c.flags[c.offset:][:column.MaxCode()+1], c.results[c.offset:c.size]
+	m, flags, results := r.machine, c.flags[c.offset:][:in.count], c.results[c.offset:c.size]
 	var unknown *Mask
-	if len(flags) > BatchSize || slices.Contains(flags, 0) {
-		unknown = r.masks[1].Without(r.masks[0].Without(live, v.Nils), flagged(codes, flags, known, &r.masks[1]))
+	if bytes.IndexByte(flags, 0) >= 0 {
+		unknown = r.masks[1].Without(r.masks[0].Without(live, in.nils), flagged(in.codes, flags, known, &r.masks[1]))
 	}
 	for i := range unknown.All() {
-		if code := codes.At(i); flags[code] == 0 {
+		if code := in.codes.At(i); flags[code] == 0 {
 			m.inCaches.Start(m.thread)
-			results[code] = m.compute(n, cell.Value(m.thread, column.Value(code)))
+			results[code] = compute(in.value(code))
 			m.inCaches.Add(m.thread, results[code])
-			flags[code] = c.note(n, results[code])
+			flags[code] = c.note(r.node, results[code])
 		}
 		if c.refused {
 			return false
 		}
 	}
-	nils := r.masks[1].And(live, v.Nils)
+	nils := r.masks[1].And(live, in.nils)
 	if nils.Any() && !c.hasNil {
-		c.ofNil, c.hasNil = m.compute(n, lisp.Nil), true
+		c.ofNil, c.hasNil = compute(lisp.Nil), true
 	}
 	if c.hasNil {
-		c.note(n, c.ofNil)
+		c.note(r.node, c.ofNil)
 	}
 	if !c.refused {
-		c.expand(r, live, codes, nils)
+		c.expand(r, live, in.codes, flags, nils)
 	}
 	return !c.refused
 }
@@ -144,39 +142,57 @@ func (c *distinctCache) note(n *Node, x lisp.Value) uint8 {
 }
 
 // expand gives each place of r the result for its code, or for nil.
-func (c *distinctCache) expand(r *register, live *Mask, codes shard.Lanes, nils *Mask) {
-	flags, results, n := c.flags[c.offset:][:c.column.MaxCode()+1], c.results[c.offset:c.size], codes.Len()
+func (c *distinctCache) expand(r *register, live *Mask, codes shard.Lanes, flags []uint8, nils *Mask) {
+	results, n := c.results[c.offset:c.size], codes.Len()
 	marks := func(flag uint8, ofNil bool, out *Mask) *Mask {
 		if flagged(codes, flags, flag, out); ofNil {
 			return out.union(out, nils)
 		}
 		return out.Without(out, nils)
 	}
-	switch present := c.types &^ 1; present {
-	case 1 << shard.Bool:
+	present := c.types &^ 1
+	switch only := shard.Type(bits.TrailingZeros16(present)); {
+	case present == 1<<shard.Bool:
 		r.SetBools(n, marks(isTrue, c.ofNil.Truthy(), &r.truthRoom), nil)
-	case 1 << shard.Int:
-		gather(codes, results, nils, c.ofNil, r.NewInts(shard.Int, n, c.low, c.high), lisp.Value.Int)
-	case 1 << shard.Float:
-		gather(codes, results, nils, c.ofNil, r.NewFloats(n), lisp.Value.Float)
+	case present == 1<<shard.Float:
+		gatherNumbers(codes, results, nils, c.ofNil, r.NewFloats(n))
+	case present != 0 && present == 1<<only && only.UsesInts():
+		gatherNumbers(codes, results, nils, c.ofNil, r.NewInts(only, n, c.low, c.high))
 	default:
-		r.SetValues(gather(codes, results, nils, c.ofNil, sized(&r.valueRoom, n), func(x lisp.Value) lisp.Value { return x }), live)
-		return
+		values := sized(&r.valueRoom, n)
+		for i := range values {
+			values[i] = results[codes.At(i)]
+		}
+		for i := range nils.All() {
+			values[i] = c.ofNil
+		}
+		if present&(1<<shard.Any) == 0 {
+			r.SetValues(values, live)
+			return
+		}
+		r.reset(shard.Any, n)
+		r.values, r.truth, r.has = values, marks(isTrue, c.ofNil.Truthy(), &r.truthRoom), hasValues|hasTruth
 	}
 	if c.types&1 != 0 {
 		r.Nils = marks(isNil, c.ofNil.IsNil(), &r.nilRoom)
 	}
 }
 
-// gather is small enough to be inlined, and unbox with it.
-func gather[T any](codes shard.Lanes, results []lisp.Value, nils *Mask, ofNil lisp.Value, out []T, unbox func(lisp.Value) T) []T {
-	for i := range out {
-		out[i] = unbox(results[codes.At(i)])
-	}
+// gatherNumbers copies the bits of results, which are those of a T in every type that has one.
+func gatherNumbers[T kernel.Number](codes shard.Lanes, results []lisp.Value, nils *Mask, ofNil lisp.Value, numbers []T) {
+	out := unsafe.Slice((*int64)(unsafe.Pointer(&numbers[0])), len(numbers))
+	gatherBits(codes.U8, results, out)
+	gatherBits(codes.U16, results, out)
+	gatherBits(codes.U32, results, out)
 	for i := range nils.All() {
-		out[i] = unbox(ofNil)
+		out[i] = ofNil.Int()
 	}
-	return out
+}
+
+func gatherBits[L shard.Lane](codes []L, results []lisp.Value, out []int64) {
+	for i, code := range codes {
+		out[i] = results[code].Int()
+	}
 }
 
 // flagged sets out to the places whose code has the flag in table.
@@ -196,57 +212,4 @@ func flagged(codes shard.Lanes, table []uint8, flag uint8, out *Mask) *Mask {
 		kernel.InTable(codes.U32, table, flag, out[:])
 	}
 	return out
-}
-
-// A Numbering remembers which number a function gave to the value of a node, by
-// the value of its column. The zero Numbering is ready.
-type Numbering struct {
-	domain
-	numbers []uint32 // each plus one
-}
-
-// Number sets out[i] to number(value of n in place i) for the whole batch, in order.
-// It calls number only for values of n's column that are new to cache. It reports
-// false, and does nothing, unless n reads just one narrow column.
-func (m *Machine) Number(n *Node, cache *Numbering, number func(lisp.Value) uint32, out []uint32) bool {
-	v := m.narrowColumn(n)
-	if v == nil {
-		return false
-	}
-	if !cache.enter(v.column) {
-		clear(sized(&cache.numbers, cache.size+1))
-	}
-	table, ofNil := cache.numbers[cache.offset:cache.size], &cache.numbers[:cache.size+1][cache.size]
-	column, codes := v.Codes()
-	from := 0
-	present := func(to int) {
-		for from < to {
-			if from += lookUpNumbers(codes, table, from, to, out); from < to {
-				code := codes.At(from)
-				table[code] = 1 + number(m.compute(n, cell.Value(m.thread, column.Value(code))))
-			}
-		}
-	}
-	for i := range v.Nils.All() {
-		if i >= v.n {
-			break
-		}
-		if present(i); *ofNil == 0 {
-			*ofNil = 1 + number(m.compute(n, lisp.Nil))
-		}
-		out[i], from = *ofNil-1, i+1
-	}
-	present(v.n)
-	return true
-}
-
-// lookUpNumbers fills out until it meets a code that has no number, and returns how many it did.
-func lookUpNumbers(codes shard.Lanes, table []uint32, from, to int, out []uint32) int {
-	switch {
-	case codes.U8 != nil:
-		return kernel.LookUp(codes.U8[from:to], 0, table, out[from:to])
-	case codes.U16 != nil:
-		return kernel.LookUp(codes.U16[from:to], 0, table, out[from:to])
-	}
-	return kernel.LookUp(codes.U32[from:to], 0, table, out[from:to])
 }

@@ -35,7 +35,9 @@ func Box(t shard.Type, x int64) lisp.Value {
 // SetConstant makes v n times x. What it has filled in for x before stays.
 func (v *Vec) SetConstant(x lisp.Value, n int) *Vec {
 	if v.constant && v.value == x && v.n >= n {
-		v.n = n
+		if v.n != n {
+			v.n, v.has = n, v.has&^hasText
+		}
 		return v
 	}
 	t, i := typeOf(x)

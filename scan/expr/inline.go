@@ -31,6 +31,12 @@ type scope struct {
 	parent  *scope
 }
 
+// A code is a lambda with the variables around it.
+type code struct {
+	scope  *scope
+	lambda *lisp.Lambda
+}
+
 func (s *scope) find(v *lisp.Var) *Node {
 	for ; s != nil; s = s.parent {
 		if i := slices.Index(s.vars, v); i >= 0 {
@@ -78,6 +84,10 @@ func (in *inliner) translate(s *scope, node lisp.Node) *Node {
 			return in.bind(s, s.closure, l.Params, in.translateAll(s, n.Args), l.Body)
 		}
 		return in.apply(in.translate(s, n.Proc), in.translateAll(s, n.Args))
+	case *lisp.Lambda:
+		made := in.interpret(s, n)
+		made.code = &code{s, n}
+		return made
 	}
 	return in.interpret(s, node)
 }
@@ -123,6 +133,9 @@ func canInline(l *lisp.Lambda, args int) bool {
 func (in *inliner) apply(proc *Node, args []*Node) *Node {
 	if proc.kind == unknown && proc.name == writerName {
 		return in.write(proc, args)
+	}
+	if c := proc.code; c != nil && canInline(c.lambda, len(args)) {
+		return in.bind(c.scope, c.scope.closure, c.lambda.Params, args, c.lambda.Body)
 	}
 	if i := proc.index - in.first; proc.kind == input && i >= 0 {
 		if b := in.summary.Builtin(i); b != nil && b.IsStandard() && b.Accepts(len(args)) {

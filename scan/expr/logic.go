@@ -26,7 +26,7 @@ func coalesce(r *register, live *Mask, args []*Vec) bool {
 func (r *register) outcomes(order lisp.Order, a, b *Vec) *Mask {
 	switch {
 	case a.Type == shard.String && b.Type == shard.String:
-		return markOrder(order, a.Strings(), b.Strings(), &r.masks)
+		return markOrder(order, a.peek(), b.peek(), &r.masks)
 	case a.Type == b.Type && a.Type != 0 && a.Type.UsesInts():
 		return markOrder(order, a.Ints(), b.Ints(), &r.masks)
 	case a.fitsFloats() && b.fitsFloats():
@@ -73,6 +73,20 @@ func equalValues(r *register, _ *Mask, args []*Vec) bool {
 		r.SetBools(a.n, marks.union(marks, r.nilRoom.And(a.Nils, b.Nils)), nil)
 	}
 	return marks != nil
+}
+
+// bitwiseAnd takes integers of which one side is known not to be negative.
+func bitwiseAnd(r *register, _ *Mask, args []*Vec) bool {
+	a, b := args[0], args[1]
+	if b.Min < 0 {
+		a, b = b, a
+	}
+	if a.Type != shard.Int || b.Type != shard.Int || b.Min < 0 {
+		return false
+	}
+	zipValues(a.Ints(), b.Ints(), r.NewInts(shard.Int, a.n, 0, b.Max), func(x, y int64) int64 { return x & y })
+	r.Nils = r.nilRoom.union(a.Nils, b.Nils)
+	return true
 }
 
 func parity(lowBit int64) kernelFunc {

@@ -25,10 +25,11 @@ type Machine struct {
 	columns   []int
 	registers []*register // by node, made on first use
 
-	batch  Batch
-	serial int // of the batch
-	run    int // counts the uses of this machine, which outlives them in a pool
-	stack  []lisp.Value
+	batch        Batch
+	serial       int // of the batch
+	run          int // counts the uses of this machine, which outlives them in a pool
+	stack, row   []lisp.Value
+	computations int // counts the calls of compute
 
 	inBatch, inCaches lisp.Hoard // the results of interpreted calls
 }
@@ -36,18 +37,24 @@ type Machine struct {
 // A register is the state of one node.
 type register struct {
 	Vec
-	bound    *Vec       // what a let computed
-	scalar   lisp.Value // the same in scalar evaluation, or the value of a constant
-	operands []*Vec
-	masks    [2]Mask
-	serial   int // the batch that a column has loaded
+	machine     *Machine
+	node        *Node
+	bound       *Vec       // what a let computed
+	scalar      lisp.Value // the same in scalar evaluation, or the value of a constant
+	computation int        // the one that has bound scalar
+	operands    []*Vec
+	masks       [2]Mask
+	serial      int // the batch that a column has loaded
 
 	matcherRoom *matcher
+	spare       *Vec
+	wordRoom    []uint64
+	automaton   *automaton
 
-	run      int // the run for which the fields below hold
-	computed bool
-	distinct *distinctCache
-	matcher  *matcher
+	run                 int // the run for which the fields below hold
+	computed            bool
+	byColumn, byOperand *distinctCache
+	matcher             *matcher
 }
 
 // Machine returns a machine for t, the values of the inputs and the table's
@@ -74,16 +81,22 @@ func (m *Machine) Close() {
 func (m *Machine) register(n *Node) *register {
 	r := m.registers[n.id]
 	if r == nil {
-		r = new(register)
+		r = &register{machine: m, node: n}
 		m.registers[n.id] = r
 	}
 	if r.run != m.run {
 		r.run, r.computed, r.matcher = m.run, false, nil
-		if r.distinct != nil {
-			r.distinct.forget()
-		}
+		r.byColumn.forget()
+		r.byOperand.forget()
 	}
 	return r
+}
+
+func (r *register) spareVec() *Vec {
+	if r.spare == nil {
+		r.spare = new(Vec)
+	}
+	return r.spare
 }
 
 // Load moves on to a batch, and computes the program's steps for the places in live.
@@ -110,7 +123,7 @@ func (m *Machine) Eval(n *Node, live *Mask) *Vec {
 		if x := m.constant(n); !n.fresh || effects.IsAtom(x) {
 			return r.SetConstant(x, m.batch.Len())
 		}
-	case n.slow && m.evalDistinct(n, r, live):
+	case n.cost > simple && m.evalDistinct(n, r, live):
 		return &r.Vec
 	}
 	if n.test != nil && m.evalTest(n, r, live) {
@@ -165,69 +178,4 @@ func (m *Machine) operands(nodes []*Node, r *register, live *Mask) []*Vec {
 		r.operands = append(r.operands, m.Eval(n, live))
 	}
 	return r.operands
-}
-
-func (m *Machine) evalCall(n *Node, r *register, live *Mask) *Vec {
-	operands := m.operands(n.args, r, live)
-	switch {
-	case n.kernel != nil && n.kernel(r, live, operands[1:]):
-	case !n.slow && m.evalDistinct(n, r, live):
-	default:
-		m.interpret(n, r, live, operands[0], operands[1:])
-	}
-	return &r.Vec
-}
-
-// interpret calls proc for each place in live.
-func (m *Machine) interpret(n *Node, r *register, live *Mask, proc *Vec, args []*Vec) {
-	t, out, count := m.thread, sized(&r.valueRoom, proc.n), live.Count()
-	m.Interpreted += count
-	if m.Uncovered = n.name; n.name == "" {
-		m.Uncovered = "a procedure that cannot be inlined"
-	}
-	m.inBatch.Start(t)
-	switch dense := proc.constant && count > proc.n/4; {
-	case dense && m.callDirectly(proc.value.Builtin(), live, args, out):
-	case dense && len(args) == 1:
-		a := args[0].Values()
-		for i := range live.All() {
-			out[i] = t.Call1(proc.value, a[i])
-			m.inBatch.Add(t, out[i])
-		}
-	case dense && len(args) == 2:
-		a, b := args[0].Values(), args[1].Values()
-		for i := range live.All() {
-			out[i] = t.Call2(proc.value, a[i], b[i])
-			m.inBatch.Add(t, out[i])
-		}
-	default:
-		row := make([]lisp.Value, len(args))
-		for i := range live.All() {
-			for j, arg := range args {
-				row[j] = arg.At(i)
-			}
-			out[i] = t.Call(proc.At(i), row...)
-			m.inBatch.Add(t, out[i])
-		}
-	}
-	r.SetValues(out, live)
-}
-
-// callDirectly is the short way into a pure builtin. If that fails it reports false, so
-// that a proper call can raise the error with its name and place.
-func (m *Machine) callDirectly(b *lisp.Builtin, live *Mask, args []*Vec, out []lisp.Value) bool {
-	if hasEntry := b != nil && (len(args) == 1 && b.Fn1 != nil || len(args) == 2 && b.Fn2 != nil); !hasEntry || b.Effects != 0 {
-		return false
-	}
-	t, first, last := m.thread, args[0].Values(), args[len(args)-1].Values()
-	return t.Try(func() {
-		for i := range live.All() {
-			if len(args) == 1 {
-				out[i] = b.Fn1(t, first[i])
-			} else {
-				out[i] = b.Fn2(t, first[i], last[i])
-			}
-			m.inBatch.Add(t, out[i])
-		}
-	}) == nil
 }

@@ -34,6 +34,14 @@ const (
 // closed is the Node.outer of a node that refers to no let around it.
 const closed = math.MaxInt
 
+// The work of a node for a row, in units of a simple kernel.
+const (
+	simple = 1
+	costly = 8
+	// Interpreted is the work of a call that goes through the interpreter.
+	Interpreted = 30
+)
+
 // A Node is an expression of a Program.
 type Node struct {
 	kind   kind
@@ -43,13 +51,15 @@ type Node struct {
 	target *Node
 	name   string     // of the standard builtin that it calls, or that makes the tuple
 	kernel kernelFunc // of that builtin, or nil
+	code   *code      // set if it makes a procedure that can be inlined
 	test   *test      // set if it compares something with a constant
 
 	id       int  // of its register
 	column   int  // the one column that it reads
-	outer    int  // the depth of the outermost let around it that it refers to
+	outer    int  // the id of the earliest ref in it whose let is not
+	blind    int  // the same among the refs that are no function of one column
+	cost     int  // of the dearest call in it
 	fresh    bool // its value may be a new object, which rows must not share
-	slow     bool // some call in it has no kernel
 	endless  bool // it calls code that was not inlined, which may loop
 	symbolic bool // it holds a tuple or an unknown, and so cannot run
 }
@@ -58,7 +68,7 @@ func (n *Node) isConstant() bool {
 	return n.column == noColumn && n.outer == closed && !n.symbolic
 }
 
-func (n *Node) ofOneColumn() bool { return n.column >= 0 && n.outer == closed }
+func (n *Node) ofOneColumn() bool { return n.column >= 0 && n.blind == closed }
 
 // isCheap reports whether n may stand in several places without a let.
 func (n *Node) isCheap() bool {
@@ -103,9 +113,4 @@ func (n *Node) Choice() (test, then, otherwise *Node) {
 func (n *Node) Source() (index int, ok bool) { return n.column, n.ofOneColumn() }
 
 // Cost estimates the work of n for a row, in units of a simple kernel.
-func (n *Node) Cost() int {
-	if n.slow {
-		return 30
-	}
-	return 1
-}
+func (n *Node) Cost() int { return n.cost }

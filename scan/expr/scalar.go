@@ -6,7 +6,7 @@ import "github.com/memlisp/memlisp/lisp"
 func (m *Machine) constant(n *Node) lisp.Value {
 	r := m.register(n)
 	if !r.computed {
-		r.scalar, r.computed = m.compute(n, lisp.Nil), true
+		r.scalar, r.computed = m.evaluate(n, lisp.Nil), true
 	}
 	return r.scalar
 }
@@ -23,15 +23,25 @@ func (m *Machine) Constant(n *Node) (x lisp.Value, ok bool) {
 	return x, m.thread.Try(func() { x = m.constant(n) }) == nil
 }
 
-// scalar returns the value of a node that reads one column, where that holds x.
+// compute returns the value of a node that reads one column, where that holds x.
+func (m *Machine) compute(n *Node, x lisp.Value) lisp.Value {
+	m.computations++
+	return m.evaluate(n, x)
+}
+
 func (m *Machine) scalar(n *Node, x lisp.Value) lisp.Value {
 	if n.isConstant() && !n.fresh {
 		return m.constant(n)
 	}
-	return m.compute(n, x)
+	return m.evaluate(n, x)
 }
 
-func (m *Machine) compute(n *Node, x lisp.Value) lisp.Value {
+func (m *Machine) bindScalar(n *Node, x lisp.Value) {
+	r := m.register(n)
+	r.scalar, r.computation = m.scalar(n, x), m.computations
+}
+
+func (m *Machine) evaluate(n *Node, x lisp.Value) lisp.Value {
 	switch n.kind {
 	case literal:
 		return n.value
@@ -40,11 +50,14 @@ func (m *Machine) compute(n *Node, x lisp.Value) lisp.Value {
 	case column:
 		return x
 	case ref:
+		if m.register(n.target).computation != m.computations { // its let lies outside what is computed
+			m.bindScalar(n.target, x)
+		}
 		return m.register(n.target).scalar
 	case let:
 		last := len(n.args) - 1
 		for _, value := range n.args[:last] {
-			m.register(value).scalar = m.scalar(value, x)
+			m.bindScalar(value, x)
 		}
 		return m.scalar(n.args[last], x)
 	case call:

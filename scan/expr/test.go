@@ -15,6 +15,7 @@ type test struct {
 	relation          relation
 	order             lisp.Order // for ordered: the outcomes of comparing operand with constant that pass
 	only              shard.Type // the one type that the builtin takes, if it is so strict
+	strict            bool       // for equal and among: values are compared by eqv?
 	operand, constant *Node
 }
 
@@ -31,7 +32,7 @@ const (
 // testFor returns the test that a call of a standard builtin amounts to, or nil.
 func (b *Builder) testFor(name string, args []*Node) *test {
 	op := operations[name]
-	t := &test{relation: op.relation, order: op.order, only: op.only}
+	t := &test{relation: op.relation, order: op.order, only: op.only, strict: op.strict}
 	if op.withZero {
 		args = []*Node{args[0], b.Literal(lisp.Int(0))}
 	}
@@ -59,10 +60,10 @@ var never = shard.Condition{Op: shard.Or}
 // the test cannot be put that way, or may raise an error.
 func (t *test) condition(th *lisp.Thread, typ shard.Type, constant lisp.Value) (c shard.Condition, nilPasses, ok bool) {
 	switch {
-	case typ == shard.Any || typ == 0:
+	case typ == shard.Any || typ == 0, t.strict && !typ.UsesInts():
 		return c, false, false
 	case t.relation == among:
-		return setOf(th, typ, constant)
+		return t.setOf(th, typ, constant)
 	case constant.IsNil():
 		return never, t.relation == equal, t.only == 0 || t.only == typ
 	case t.only != 0 && (typ != t.only || !constant.IsString()):
@@ -70,7 +71,7 @@ func (t *test) condition(th *lisp.Thread, typ shard.Type, constant lisp.Value) (
 	case t.relation == startsWith:
 		return shard.HasPrefix(0, constant.Str()), false, true
 	case t.relation == equal:
-		c, ok = equalTo(th, typ, constant)
+		c, ok = t.equalTo(th, typ, constant)
 		return c, false, ok
 	case t.relation == loose && constant.IsString() && (typ == shard.Int || typ == shard.Float):
 		number, err := lisp.ParseNumber(strings.TrimSpace(constant.Str()), 10, lisp.DefaultMaxIntBits)
@@ -85,16 +86,16 @@ func (t *test) condition(th *lisp.Thread, typ shard.Type, constant lisp.Value) (
 	return c, false, ok
 }
 
-// equalTo is the condition for equal?, under which values of different types differ.
-func equalTo(th *lisp.Thread, typ shard.Type, constant lisp.Value) (shard.Condition, bool) {
-	numbers := constant.IsNumber() && (typ == shard.Int || typ == shard.Float)
+// equalTo is the condition for equal? or eqv?, under which values of different types differ.
+func (t *test) equalTo(th *lisp.Thread, typ shard.Type, constant lisp.Value) (shard.Condition, bool) {
+	numbers := !t.strict && constant.IsNumber() && (typ == shard.Int || typ == shard.Float)
 	if own, _ := typeOf(constant); own != typ && !numbers {
 		return never, true
 	}
 	return rangeOf(th, typ, lisp.Same, constant)
 }
 
-func setOf(th *lisp.Thread, typ shard.Type, list lisp.Value) (c shard.Condition, nilPasses, ok bool) {
+func (t *test) setOf(th *lisp.Thread, typ shard.Type, list lisp.Value) (c shard.Condition, nilPasses, ok bool) {
 	n, ok := list.ListLength()
 	if !ok {
 		return c, false, false
@@ -102,7 +103,7 @@ func setOf(th *lisp.Thread, typ shard.Type, list lisp.Value) (c shard.Condition,
 	c = shard.Condition{Op: shard.InSet, Values: make([]shard.Cell, 0, n)}
 	for item := range list.Items() {
 		nilPasses = nilPasses || item.IsNil()
-		point, ok := equalTo(th, typ, item)
+		point, ok := t.equalTo(th, typ, item)
 		if !ok {
 			return c, false, false
 		}

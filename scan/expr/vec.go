@@ -2,6 +2,7 @@ package expr
 
 import (
 	"math"
+	"strings"
 
 	"github.com/memlisp/memlisp/internal/kernel"
 	"github.com/memlisp/memlisp/lisp"
@@ -34,6 +35,7 @@ type Vec struct {
 	ints    []int64
 	floats  []float64
 	strings []string
+	text    text
 	values  []lisp.Value
 	truth   *Mask
 
@@ -48,6 +50,7 @@ const (
 	hasInts
 	hasFloats
 	hasStrings
+	hasText
 	hasValues
 	hasTruth
 )
@@ -58,6 +61,8 @@ type room struct {
 	intRoom                       []int64
 	floatRoom, wholeRoom          []float64
 	stringRoom                    []string
+	byteRoom                      []byte
+	startRoom, endRoom            []uint32
 	valueRoom                     []lisp.Value
 	nilRoom, exactRoom, truthRoom Mask
 
@@ -184,9 +189,12 @@ func (v *Vec) convertInts(out []float64) []float64 {
 func (v *Vec) Strings() []string {
 	if v.has&hasStrings == 0 {
 		v.has |= hasStrings
-		if v.constant {
+		switch {
+		case v.constant:
 			v.strings = filled(&v.stringRoom, v.n, v.value.Str())
-		} else {
+		case v.has&hasText != 0:
+			v.strings = v.text.keep(sized(&v.stringRoom, v.n))
+		default:
 			v.strings = v.decode().Strings
 		}
 	}
@@ -279,6 +287,10 @@ func (v *Vec) unboxed(i int) lisp.Value {
 		return lisp.Int(int64(v.Floats()[i]))
 	case v.Type == shard.Float:
 		return lisp.Float(v.Floats()[i])
+	case v.has&(hasText|hasStrings) == hasText && v.text.borrowed:
+		return lisp.String(strings.Clone(v.text.at(i)))
+	case v.has&(hasText|hasStrings) == hasText:
+		return lisp.String(v.text.at(i))
 	case v.Type == shard.String:
 		return lisp.String(v.Strings()[i])
 	}

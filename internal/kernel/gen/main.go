@@ -32,6 +32,8 @@ func main() {
 	floatsInRange()
 	bytesInSet()
 	maskRows()
+	bytePairs()
+	flipCase()
 	joinPlanes()
 	arithmetic("add", asm.VADDPD)
 	arithmetic("sub", asm.VSUBPD)
