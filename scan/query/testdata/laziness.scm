@@ -1,5 +1,6 @@
 (define t (make-table '(i k) (map (lambda (i) (list i (modulo (* i 7) 10))) (iota 3000))))
-(define q (query t (willbe c (seen (+ i k)))))
+;; Values that lie close together would be computed once each.
+(define q (query t (willbe c (quotient (seen (* 100000 (+ i k))) 100000))))
 (define-macro (calls-of . body) `(begin (calls) ,@body (calls)))
 (define (shown q) (parameterize ((current-output-port (open-output-string))) (show q)))
 
