@@ -35,7 +35,11 @@ var transfers = []loading.Transfer{
 		Reader: "read_csv(%s, types = {amount: DOUBLE, moved: BIGINT})",
 	},
 	{Name: "load csv.gz", Format: "csv.gz", Table: "sales", Select: "SELECT day, region, store FROM sales"},
-	{Name: "load JSON Lines of times and text", Format: "jsonl", Table: "events", Select: times},
+	{
+		Name: "load JSON Lines of times and text", Format: "jsonl", Table: "events", Select: times,
+		// By itself DuckDB fails at the first timestamp without a fraction.
+		Reader: "read_json(%s, columns = {moment: TIMESTAMP, city: VARCHAR, mobile: BOOLEAN})",
+	},
 	{Name: "load Parquet of long strings", Format: "parquet", Table: "events", Select: urls},
 	{Name: "load Parquet of floats and nils", Format: "parquet", Table: "events", Select: "SELECT reading, token, failure, refund, note FROM events"},
 

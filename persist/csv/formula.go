@@ -1,15 +1,15 @@
 package csv
 
 import (
-	"bytes"
+	"strings"
 	"unicode"
 )
 
 // needsApostrophe reports whether a spreadsheet could take text for a formula,
 // or whether it is such text behind apostrophes. The writer adds an apostrophe
 // to both and the reader takes one away, so every text comes back as it was.
-func needsApostrophe(text []byte) bool {
-	text = bytes.TrimLeft(text, "'")
+func needsApostrophe(text string) bool {
+	text = strings.TrimLeft(text, "'")
 	if len(text) == 0 {
 		return false
 	}
@@ -17,7 +17,7 @@ func needsApostrophe(text []byte) bool {
 	case '=', '@':
 		return true
 	case '+', '-':
-		return bytes.ContainsFunc(text, unicode.IsLetter)
+		return strings.ContainsFunc(text, unicode.IsLetter)
 	}
 	return false
 }

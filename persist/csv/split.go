@@ -105,7 +105,7 @@ func (s *splitter) cellEnd(at int) int {
 }
 
 func (s *splitter) span(start, end int, quoted bool) infer.Span {
-	if s.formulas && s.text[start] == '\'' && needsApostrophe(s.text[start:end]) {
+	if s.formulas && s.text[start] == '\'' && needsApostrophe(string(s.text[start:end])) {
 		start++
 	}
 	return infer.Span{Start: int32(start), End: int32(end), Quoted: quoted}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"unicode/utf8"
 
@@ -14,33 +15,46 @@ import (
 	"github.com/memlisp/memlisp/shard"
 )
 
-// A writer formats rows for one goroutine.
+// A writer spells cells. Goroutines may share it.
 type writer struct {
 	*exchange.Request
 	separator byte
 	// special marks the bytes that put a cell in quotes. Every separator that a
 	// reader might guess is among them.
 	special [256]bool
-	cell    []byte
-	blank   *atomic.Bool // some row was written with nothing in it
 }
 
 func write(ctx context.Context, out io.Writer, source *shard.Table, r *exchange.Request) error {
-	w := writer{Request: r, separator: cmp.Or(r.Separator, ','), blank: new(atomic.Bool)}
+	w := &writer{Request: r, separator: cmp.Or(r.Separator, ',')}
 	for _, c := range append([]byte(separators+"\"\r\n"), w.separator) {
 		w.special[c] = true
 	}
+	defs := source.Columns()
 	out = &firstLine{Writer: out, separator: w.separator}
 	if !r.NoHeader {
-		if _, err := out.Write(w.header(source.Columns())); err != nil {
+		if _, err := out.Write(w.header(defs)); err != nil {
 			return err
 		}
 	}
-	err := exchange.WriteParts(ctx, source, r, func() exchange.PartWriter {
-		own := w
-		return exchange.TextWriter(out, own.appendRow)
+	before := append([]string{""}, slices.Repeat([]string{string(w.separator)}, len(defs)-1)...)
+	// Readers skip a blank row, so spell one nil as "", which only a string
+	// column takes for a value.
+	blank := strings.Join(before, "") + "\n"
+	notString := slices.IndexFunc(defs, func(def shard.ColumnDef) bool { return def.Type != shard.String })
+	if notString >= 0 {
+		blank = blank[:notString] + `""` + blank[notString:]
+	}
+	var wroteBlank atomic.Bool
+	err := exchange.WriteText(ctx, out, source, r, exchange.RowFormat{
+		Before: before, After: "\n", AppendCell: w.appendCell,
+		AppendBlank: func(b []byte) []byte {
+			if !wroteBlank.Load() {
+				wroteBlank.Store(true)
+			}
+			return append(b, blank...)
+		},
 	})
-	if w.blank.Load() {
+	if wroteBlank.Load() && notString < 0 {
 		r.Notice("rows whose strings are all nil are written blank; read them back with 'keep-blank-rows #t")
 	}
 	return err
@@ -65,50 +79,29 @@ func (f *firstLine) Write(text []byte) (int, error) {
 
 func (w *writer) header(fields []shard.ColumnDef) (b []byte) {
 	for _, f := range fields {
-		b = append(w.appendText(b, []byte(f.Name)), w.separator)
+		b = append(w.appendText(b, f.Name), w.separator)
 	}
 	return append(bytes.TrimSuffix(b, []byte{w.separator}), '\n')
 }
 
-func (w *writer) appendRow(b []byte, columns []shard.Vector, row int) ([]byte, error) {
-	start := len(b)
-	for i := range columns {
-		var err error
-		if !columns[i].Nils.Has(row) {
-			if b, err = w.appendCell(b, &columns[i], row); err != nil {
-				return nil, &exchange.CellError{Row: row, Field: i, Cause: err}
-			}
-		}
-		b = append(b, w.separator)
-	}
-	b[len(b)-1] = '\n'
-	if len(b)-start > len(columns) {
-		return b, nil
-	}
-	// Readers skip a blank row, so spell one nil as "", which only a string
-	// column takes for a value.
-	if i := slices.IndexFunc(columns, func(v shard.Vector) bool { return v.Type != shard.String }); i >= 0 {
-		return slices.Insert(b, start+i, '"', '"'), nil
-	}
-	w.blank.Store(true)
-	return b, nil
-}
-
-func (w *writer) appendCell(b []byte, v *shard.Vector, row int) (_ []byte, err error) {
-	switch v.Type {
+func (w *writer) appendCell(b []byte, c shard.Cell) ([]byte, error) {
+	switch c.Type {
 	case shard.String:
-		if w.cell = append(w.cell[:0], v.Strings[row]...); !utf8.Valid(w.cell) {
+		if !utf8.ValidString(c.Str) {
 			return nil, exchange.ErrNotUTF8
 		}
-		return w.appendText(b, w.cell), nil
+		return w.appendText(b, c.Str), nil
 	case shard.Any:
-		w.cell, err = w.AppendAny(w.cell[:0], v.Strings[row])
-		return w.appendText(b, w.cell), err
+		json, err := w.AppendAny(b, c.Str)
+		if err != nil {
+			return nil, err
+		}
+		return w.appendText(b, string(json[len(b):])), nil
 	default:
 	}
 	start := len(b)
-	b = exchange.AppendScalar(b, v.Get(row))
-	if w.Decimal == ',' && v.Type == shard.Float {
+	b = exchange.AppendScalar(b, c)
+	if w.Decimal == ',' && c.Type == shard.Float {
 		if point := bytes.IndexByte(b[start:], '.'); point >= 0 {
 			b[start+point] = ','
 		}
@@ -119,10 +112,10 @@ func (w *writer) appendCell(b []byte, v *shard.Vector, row int) (_ []byte, err e
 	return b, nil
 }
 
-func (w *writer) appendText(b, text []byte) []byte {
-	quote := len(text) == 0 || text[0] == ' ' || text[len(text)-1] == ' ' || bytes.HasPrefix(text, []byte("\ufeff"))
-	for _, c := range text {
-		quote = quote || w.special[c]
+func (w *writer) appendText(b []byte, text string) []byte {
+	quote := len(text) == 0 || text[0] == ' ' || text[len(text)-1] == ' ' || strings.HasPrefix(text, "\ufeff")
+	for i := 0; i < len(text) && !quote; i++ {
+		quote = w.special[text[i]]
 	}
 	if quote {
 		b = append(b, '"')
@@ -133,8 +126,8 @@ func (w *writer) appendText(b, text []byte) []byte {
 	if !quote {
 		return append(b, text...)
 	}
-	for piece := range bytes.SplitAfterSeq(text, []byte(`"`)) {
-		if b = append(b, piece...); bytes.HasSuffix(piece, []byte(`"`)) {
+	for piece := range strings.SplitAfterSeq(text, `"`) {
+		if b = append(b, piece...); strings.HasSuffix(piece, `"`) {
 			b = append(b, '"')
 		}
 	}

@@ -4,14 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"math"
-	"strconv"
+	"sync"
 
-	"github.com/memlisp/memlisp/internal/calendar"
-	"github.com/memlisp/memlisp/internal/datum"
 	"github.com/memlisp/memlisp/persist/infer"
-	"github.com/memlisp/memlisp/persist/tagged"
 	"github.com/memlisp/memlisp/shard"
 )
 
@@ -26,7 +21,7 @@ func (e *CellError) Error() string { return e.Cause.Error() }
 // A PartWriter writes shards, one at a time, for one goroutine.
 type PartWriter interface {
 	// Prepare encodes a shard, while other goroutines encode theirs.
-	Prepare(ctx context.Context, columns []shard.Vector) error
+	Prepare(ctx context.Context, columns []*shard.Column) error
 	// Commit writes the shard that was prepared, after those before it.
 	Commit() error
 }
@@ -38,8 +33,8 @@ func WriteParts(ctx context.Context, source *shard.Table, r *Request, newWriter 
 		var part int
 		var err error
 		w := newWriter()
-		scratch := make([]shard.Scratch, len(source.Columns()))
-		columns := make([]shard.Vector, len(source.Columns()))
+		scratch := new(shard.Scratch)
+		columns := make([]*shard.Column, len(source.Columns()))
 		return Steps{
 			Take: func() bool {
 				part = taken
@@ -47,7 +42,7 @@ func WriteParts(ctx context.Context, source *shard.Table, r *Request, newWriter 
 				return part < source.NumShards()
 			},
 			Work: func() {
-				if err = decode(source.Shard(part), columns, scratch); err == nil {
+				if err = liveColumns(source.Shard(part), columns, scratch); err == nil {
 					err = w.Prepare(ctx, columns)
 				}
 			},
@@ -66,96 +61,40 @@ func WriteParts(ctx context.Context, source *shard.Table, r *Request, newWriter 
 	})
 }
 
-// decode fills columns with the rows of s that are not deleted.
-func decode(s *shard.Shard, columns []shard.Vector, scratch []shard.Scratch) error {
-	var live []uint16
-	deleted := s.Deleted()
-	for row := 0; deleted != nil && row < s.Len(); row++ {
-		if !deleted.Has(row) {
-			live = append(live, uint16(row))
-		}
-	}
+// liveColumns fills columns with the rows of s that are not deleted.
+func liveColumns(s *shard.Shard, columns []*shard.Column, scratch *shard.Scratch) (err error) {
+	live := RowsOutside(s.Deleted(), s.Len(), new([]uint16))
 	for i := range columns {
-		column, err := s.Column(i)
-		switch {
-		case err != nil:
+		if columns[i], err = s.Column(i); err != nil {
 			return err
-		case deleted == nil:
-			columns[i] = column.Decode(0, s.Len(), &scratch[i])
-		default:
-			columns[i] = column.Gather(live, &scratch[i])
+		}
+		if len(live) < s.Len() {
+			columns[i] = shard.Encode(columns[i].Gather(live, scratch))
 		}
 	}
 	return nil
 }
 
-// A RowWriter appends one row of the columns as text.
-type RowWriter func(b []byte, columns []shard.Vector, row int) ([]byte, error)
+var allRows = sync.OnceValue(func() []uint16 {
+	rows := make([]uint16, shard.MaxRows)
+	for row := range rows {
+		rows[row] = uint16(row)
+	}
+	return rows
+})
 
-// TextWriter returns a PartWriter that sends rows of text to w.
-func TextWriter(w io.Writer, appendRow RowWriter) PartWriter {
-	return &textWriter{w: w, appendRow: appendRow}
-}
-
-type textWriter struct {
-	w         io.Writer
-	appendRow RowWriter
-	text      []byte
-}
-
-func (t *textWriter) Prepare(ctx context.Context, columns []shard.Vector) (err error) {
-	t.text = t.text[:0]
-	for row := 0; row < columns[0].Len() && err == nil; row++ {
-		if t.text, err = t.appendRow(t.text, columns, row); err == nil && row%1024 == 0 {
-			err = ctx.Err()
+// RowsOutside returns those of the first n rows that are not in the set. The
+// result is only for reading, and may lie in room.
+func RowsOutside(set shard.Bitmap, n int, room *[]uint16) []uint16 {
+	if set == nil {
+		return allRows()[:n]
+	}
+	rows := (*room)[:0]
+	for _, row := range allRows()[:n] {
+		if !set.Has(int(row)) {
+			rows = append(rows, row)
 		}
 	}
-	return err
-}
-
-func (t *textWriter) Commit() error {
-	_, err := t.w.Write(t.text)
-	return err
-}
-
-// ErrNotUTF8 is the cause of a CellError about a string.
-var ErrNotUTF8 = errors.New("the string is not UTF-8")
-
-// AppendScalar appends a value that is neither nil, a string nor any, in the
-// spelling that reads back as the same value.
-func AppendScalar(b []byte, c shard.Cell) []byte {
-	switch c.Type {
-	case shard.Float:
-		return appendFloat(b, c.Float)
-	case shard.Bool:
-		return strconv.AppendBool(b, c.Int != 0)
-	case shard.Date:
-		return calendar.Date(c.Int).Append(b)
-	case shard.Timestamp:
-		return calendar.Timestamp(c.Int).Append(b)
-	case shard.Duration:
-		return calendar.Duration{Micros: c.Int}.Append(b)
-	default:
-		return strconv.AppendInt(b, c.Int, 10)
-	}
-}
-
-func appendFloat(b []byte, f float64) []byte {
-	switch {
-	case math.IsNaN(f):
-		return append(b, "NaN"...)
-	case math.IsInf(f, 1):
-		return append(b, "Infinity"...)
-	case math.IsInf(f, -1):
-		return append(b, "-Infinity"...)
-	}
-	return datum.AppendJSONFloat(b, f)
-}
-
-// AppendAny appends an any cell as JSON.
-func (r *Request) AppendAny(b []byte, cell string) ([]byte, error) {
-	if r.PlainJSON {
-		return datum.AppendJSON(b, cell)
-	}
-	return tagged.AppendJSON(b, cell)
+	*room = rows
+	return rows
 }

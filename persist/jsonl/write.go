@@ -12,26 +12,19 @@ import (
 )
 
 func write(ctx context.Context, out io.Writer, source *shard.Table, r *exchange.Request) error {
-	before := make([][]byte, len(source.Columns())) // what stands before each value
-	for i, f := range source.Columns() {
-		before[i] = append(datum.AppendJSONString([]byte{','}, f.Name), ':')
+	format := exchange.RowFormat{
+		After: "}\n", Nil: "null",
+		AppendCell: func(b []byte, c shard.Cell) ([]byte, error) { return appendValue(b, c, r) },
 	}
-	before[0][0] = '{'
-	appendRow := func(b []byte, columns []shard.Vector, row int) (_ []byte, err error) {
-		for i := range columns {
-			if b, err = appendValue(append(b, before[i]...), columns[i].Get(row), r); err != nil {
-				return nil, &exchange.CellError{Row: row, Field: i, Cause: err}
-			}
-		}
-		return append(b, "}\n"...), nil
+	lead := "{"
+	for _, f := range source.Columns() {
+		format.Before, lead = append(format.Before, lead+string(datum.AppendJSONString(nil, f.Name))+":"), ","
 	}
-	return exchange.WriteParts(ctx, source, r, func() exchange.PartWriter { return exchange.TextWriter(out, appendRow) })
+	return exchange.WriteText(ctx, out, source, r, format)
 }
 
 func appendValue(b []byte, c shard.Cell, r *exchange.Request) ([]byte, error) {
 	switch {
-	case c.IsNil():
-		return append(b, "null"...), nil
 	case c.Type == shard.Any:
 		return r.AppendAny(b, c.Str)
 	case c.Type == shard.String && !utf8.ValidString(c.Str):

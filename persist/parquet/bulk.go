@@ -93,10 +93,11 @@ func (r *bulkReader) decodeFixed(data []byte, size int) bool {
 	return true
 }
 
-func appendWidened[To int64 | float64, From int32 | float32](to []To, from []From) []To {
-	to = slices.Grow(to, len(from))
-	for _, x := range from {
-		to = append(to, To(x))
+func appendWidened[To int32 | int64 | float64, From shard.Lane | int32 | float32](to []To, from []From) []To {
+	to = slices.Grow(to, len(from))[:len(to)+len(from)]
+	added := to[len(to)-len(from):][:len(from)]
+	for i, x := range from {
+		added[i] = To(x)
 	}
 	return to
 }

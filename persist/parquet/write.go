@@ -2,89 +2,117 @@ package parquet
 
 import (
 	"context"
+	"encoding/binary"
 	"io"
-	"slices"
 	"strings"
-	"unicode/utf8"
 
 	pq "github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/compress/zstd"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/memlisp/memlisp/persist/exchange"
 	"github.com/memlisp/memlisp/shard"
 )
 
+// The library's own writer takes values one by one, and builds dictionaries that
+// a shard already has. So files are laid out here, from the library's structures
+// and encodings, with a row group for each shard:
+//
+//	PAR1 | row group … | footer | length of the footer | PAR1
+const magic = "PAR1"
+
+// A fileWriter is what the row groups so far have added to a file.
+type fileWriter struct {
+	out    io.Writer
+	size   int64
+	footer format.FileMetaData
+}
+
 func write(ctx context.Context, out io.Writer, source *shard.Table, r *exchange.Request) error {
-	root := orderedGroup{Group: pq.Group{}}
-	types := make([]string, len(source.Columns()))
-	for i, f := range source.Columns() {
-		root.Group[f.Name] = pq.Optional(nodeFor(f.Type))
-		root.fields = append(root.fields, pq.Group{f.Name: root.Group[f.Name]}.Fields()...)
-		if types[i] = f.Type.String(); f.Type == shard.Any && r.PlainJSON {
-			types[i] = "json"
-		}
+	f := &fileWriter{out: out, footer: emptyFooter(source.Columns(), r)}
+	if err := f.write([]byte(magic)); err != nil {
+		return err
 	}
-	w := pq.NewWriter(out, pq.NewSchema("schema", root), pq.Compression(&zstd.Codec{Level: zstd.SpeedFastest}), pq.DataPageVersion(1),
-		pq.PageBufferSize(1<<20), pq.DictionaryMaxBytes(256<<10), pq.KeyValueMetadata(typesKey, strings.Join(types, " ")))
 	err := exchange.WriteParts(ctx, source, r, func() exchange.PartWriter {
-		return &groupWriter{group: w.BeginRowGroup(), request: r}
+		return &groupWriter{file: f, chunks: chunkWriter{request: r}}
 	})
 	if err != nil {
 		return err
 	}
-	return w.Close()
+	footer, err := thrift.Marshal(new(thrift.CompactProtocol), &f.footer)
+	if err != nil {
+		return err
+	}
+	return f.write(append(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))), magic...))
 }
 
-// An orderedGroup keeps its columns in order, where a pq.Group sorts them.
-type orderedGroup struct {
-	pq.Group
-	fields []pq.Field
+func (f *fileWriter) write(data []byte) error {
+	n, err := f.out.Write(data)
+	f.size += int64(n)
+	return err
 }
 
-func (g orderedGroup) Fields() []pq.Field { return g.fields }
+func emptyFooter(defs []shard.ColumnDef, r *exchange.Request) format.FileMetaData {
+	footer := format.FileMetaData{Version: 1, CreatedBy: "memlisp version 1 (build 0)", Schema: make([]format.SchemaElement, 1+len(defs))}
+	footer.Schema[0].Name = "schema"
+	footer.Schema[0].NumChildren.Set(int32(len(defs)))
+	types := make([]string, len(defs))
+	for i, def := range defs {
+		t, element := typeFor(def.Type), &footer.Schema[1+i]
+		element.Name = def.Name
+		element.Type.Set(*t.PhysicalType())
+		element.RepetitionType.Set(format.Optional)
+		if logical := t.LogicalType(); logical != nil {
+			element.LogicalType = *logical
+		}
+		if converted := t.ConvertedType(); converted != nil {
+			element.ConvertedType.Set(*converted)
+		}
+		footer.ColumnOrders = append(footer.ColumnOrders, *t.ColumnOrder())
+		if types[i] = def.Type.String(); def.Type == shard.Any && r.PlainJSON {
+			types[i] = "json"
+		}
+	}
+	footer.KeyValueMetadata = []format.KeyValue{{Key: typesKey, Value: strings.Join(types, " ")}}
+	return footer
+}
 
-func nodeFor(t shard.Type) pq.Node {
+func typeFor(t shard.Type) pq.Type {
 	switch t {
 	case shard.Float:
-		return pq.Leaf(pq.DoubleType)
+		return pq.DoubleType
 	case shard.String:
-		return pq.Encoded(pq.String(), &pq.RLEDictionary)
+		return pq.String().Type()
 	case shard.Bool:
-		return pq.Leaf(pq.BooleanType)
+		return pq.BooleanType
 	case shard.Date:
-		return pq.Date()
+		return pq.Date().Type()
 	case shard.Timestamp:
-		return pq.Timestamp(pq.Microsecond)
+		return pq.Timestamp(pq.Microsecond).Type()
 	case shard.Any:
-		return pq.Encoded(pq.JSON(), &pq.Plain)
+		return pq.JSON().Type()
 	default: // a duration is its microseconds, since Parquet's intervals are coarser
-		return pq.Int(64)
+		return pq.Int(64).Type()
 	}
 }
 
 // A groupWriter writes each part as a row group.
 type groupWriter struct {
-	group   *pq.ConcurrentRowGroupWriter
-	request *exchange.Request
-	values  []pq.Value
-	text    []byte
+	file   *fileWriter
+	chunks chunkWriter
+	group  format.RowGroup // until Commit, offsets count from the start of each chunk
 }
 
-func (w *groupWriter) Prepare(ctx context.Context, columns []shard.Vector) error {
-	const batch = 2048
-	for field, out := range w.group.ColumnWriters() {
-		v := &columns[field]
-		for from := 0; from < v.Len(); from += batch {
-			if err := w.convert(v, field, from, min(from+batch, v.Len())); err != nil {
-				return err
-			}
-			if _, err := out.WriteRowValues(w.values); err != nil {
-				return err
-			}
-		}
-		if err := out.Flush(); err != nil {
+func (w *groupWriter) Prepare(ctx context.Context, columns []*shard.Column) error {
+	w.chunks.out = w.chunks.out[:0]
+	w.group = format.RowGroup{NumRows: int64(columns[0].Len()), Columns: make([]format.ColumnChunk, len(columns))}
+	for i, c := range columns {
+		element, chunk := &w.file.footer.Schema[1+i], &w.group.Columns[i].MetaData
+		chunk.Type, chunk.PathInSchema = element.Type.V, []string{element.Name}
+		if err := w.chunks.add(c, i, chunk); err != nil {
 			return err
 		}
+		w.group.TotalByteSize += chunk.TotalUncompressedSize
 		if err := ctx.Err(); err != nil {
 			return err
 		}
@@ -92,48 +120,21 @@ func (w *groupWriter) Prepare(ctx context.Context, columns []shard.Vector) error
 	return nil
 }
 
-// convert fills w.values with some rows of a column.
-func (w *groupWriter) convert(v *shard.Vector, field, from, to int) (err error) {
-	w.values, w.text = slices.Grow(w.values[:0], to-from)[:to-from], w.text[:0]
-	for row := from; row < to; row++ {
-		out, start := &w.values[row-from], len(w.text)
-		switch {
-		case v.Nils.Has(row):
-			*out = pq.NullValue()
-		case v.Type == shard.Float:
-			*out = pq.DoubleValue(v.Floats[row])
-		case v.Type == shard.Bool:
-			*out = pq.BooleanValue(v.Ints[row] != 0)
-		case v.Type == shard.Date:
-			*out = pq.Int32Value(int32(v.Ints[row]))
-		case v.Type.UsesInts():
-			*out = pq.Int64Value(v.Ints[row])
-		default:
-			if w.text, err = w.appendText(w.text, v.Get(row)); err != nil {
-				return &exchange.CellError{Row: row, Field: field, Cause: err}
-			}
-			*out = pq.ByteArrayValue(w.text[start:])
-		}
-	}
-	for i := range w.values {
-		if !v.Nils.Has(from + i) {
-			w.values[i] = w.values[i].Level(0, 1, field)
-		}
-	}
-	return nil
-}
-
-func (w *groupWriter) appendText(b []byte, c shard.Cell) ([]byte, error) {
-	switch {
-	case c.Type == shard.Any:
-		return w.request.AppendAny(b, c.Str)
-	case !utf8.ValidString(c.Str):
-		return nil, exchange.ErrNotUTF8
-	}
-	return append(b, c.Str...), nil
-}
-
 func (w *groupWriter) Commit() error {
-	_, err := w.group.Commit()
-	return err
+	f, group := w.file, &w.group
+	if group.NumRows == 0 {
+		return nil
+	}
+	group.FileOffset, group.TotalCompressedSize, group.Ordinal = f.size, int64(len(w.chunks.out)), int16(len(f.footer.RowGroups))
+	start := f.size
+	for i := range group.Columns {
+		chunk := &group.Columns[i].MetaData
+		if chunk.DataPageOffset > 0 {
+			chunk.DictionaryPageOffset = start
+		}
+		chunk.DataPageOffset += start
+		start += chunk.TotalCompressedSize
+	}
+	f.footer.RowGroups, f.footer.NumRows = append(f.footer.RowGroups, *group), f.footer.NumRows+group.NumRows
+	return f.write(w.chunks.out)
 }
