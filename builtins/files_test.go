@@ -224,3 +224,24 @@ func TestCancellingALoad(t *testing.T) {
 		s.fails(`(table nil "t")`, "there is no table")
 	}
 }
+
+func TestWritersSkipDeletedRowsAndPlaceBadText(t *testing.T) {
+	s := newFileScript(t, memlisp.WithOSFiles(), memlisp.WithFormat(parquet.Format()))
+	t.Chdir(t.TempDir())
+	if err := s.in.Define("bad", "\xff"); err != nil {
+		t.Fatal(err)
+	}
+	s.run(`(create-table nil 't '((n int) (s string)))
+		(insert nil 't '(n s) (map (lambda (n) (list n (if (= n 9000) bad "ok"))) (iota 10000)))
+		(define (drop keep?) (scan nil 't '(n) (lambda (n) (not (keep? n))) '($update) (lambda ($update) ($update))))
+		(drop (lambda (n) (>= n 10)))`)
+	formats := []string{"csv", "jsonl", "parquet"}
+	for _, format := range formats {
+		s.fails(`(write-`+format+` (table nil 't) "f")`, `row 8991, column "s": the string is not UTF-8`)
+	}
+	s.run(`(drop (lambda (n) (not (= n 9000))))`)
+	for _, format := range formats {
+		s.run(`(write-` + format + ` (table nil 't) "f")`)
+		s.holds(`(query (read-`+format+` "f") (tabu (s) (rows (count)) (total (sum n))))`, "s,rows,total\nok,9989,49985955\n")
+	}
+}

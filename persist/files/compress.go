@@ -16,8 +16,10 @@ const (
 	// maxWindow is the most memory that a .zst file may ask for. It is also
 	// the zstd command's own default.
 	maxWindow = 128 << 20
+	// writtenWindow compresses rows as well as a larger one, which takes longer to set up.
+	writtenWindow = 512 << 10
 	// streamBuffer is the size of reads and writes beneath a compressor.
-	streamBuffer = 256 << 10
+	streamBuffer = 64 << 10
 )
 
 // compressionOf returns ".gz", ".zst" or "".
@@ -77,7 +79,7 @@ func compress(name string, w io.Writer, write func(io.Writer) error) error {
 	case ".gz":
 		packer = gzip.NewWriter(w)
 	case ".zst":
-		encoder, err := zstd.NewWriter(w)
+		encoder, err := zstd.NewWriter(w, zstd.WithWindowSize(writtenWindow))
 		if err != nil {
 			return err
 		}

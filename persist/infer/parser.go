@@ -150,7 +150,8 @@ func (p *Parser) addValue(value int64) {
 func (p *Parser) addStrings(r *run) {
 	for i := range r.rows {
 		if span := r.spans[i*r.stride]; span.Start == span.End && !span.Quoted {
-			p.Values.AppendNil()
+			p.Values.Nils.Set(r.first + i)
+			p.Values.Strings = append(p.Values.Strings, "")
 		} else {
 			p.addString(r.text[span.Start:span.End])
 		}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"unicode/utf8"
+	"unsafe"
 
 	pq "github.com/parquet-go/parquet-go"
 
@@ -63,7 +64,11 @@ func (r *bulkReader) decode(page pq.Page) bool {
 	case pq.Double:
 		v.Floats = append(v.Floats, data.Double()...)
 	case pq.ByteArray:
-		return r.decodeStrings(data.ByteArray())
+		text, offsets := data.ByteArray()
+		if r.decoded != nil { // a dictionary outlives its page
+			text = bytes.Clone(text)
+		}
+		return r.decodeStrings(text, offsets)
 	case pq.Int96:
 		raw, _ := data.Data()
 		ok = r.decodeFixed(raw[:12*n], 12)
@@ -102,8 +107,10 @@ func appendWidened[To int32 | int64 | float64, From shard.Lane | int32 | float32
 	return to
 }
 
+// decodeStrings leaves the text where it is, so the page must not be released
+// before its strings are encoded, which copies them.
 func (r *bulkReader) decodeStrings(data []byte, offsets []uint32) bool {
-	text := string(data) // the library reuses its pages
+	text := unsafe.String(unsafe.SliceData(data), len(data))
 	for i := 1; i < len(offsets); i++ {
 		s := text[offsets[i-1]:offsets[i]]
 		if s != "" && !utf8.RuneStart(s[0]) {
@@ -147,11 +154,16 @@ func copyRows[T any](r *bulkReader, out []T, nils *shard.Bitmap, values []T, n i
 		}
 	}
 	r.next += present
+	if present == n {
+		return out
+	}
+	mask := append(*nils, make(shard.Bitmap, shard.Words(start+n)-len(*nils))...)
+	*nils = mask
 	var zero T
 	for row, from := 0, n-present; row < from; row++ {
 		if levels[row] == 0 {
 			rows[row] = zero
-			nils.Set(start + row)
+			mask[uint(start+row)/64] |= 1 << (uint(start+row) % 64)
 		} else {
 			rows[row] = rows[from]
 			from++

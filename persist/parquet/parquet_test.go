@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -182,4 +183,58 @@ func FuzzRead(f *testing.F) {
 			exchangetest.Dump(t, got.Table)
 		}
 	})
+}
+
+// TestLibraryReadsWhatIsWritten covers pages that end among nils, dictionaries and the bounds of chunks.
+func TestLibraryReadsWhatIsWritten(t *testing.T) {
+	type row struct {
+		N    *int64   `parquet:"n"`
+		Few  *int64   `parquet:"few"`
+		F    *float64 `parquet:"f"`
+		Long *string  `parquet:"long"`
+		Word *string  `parquet:"word"`
+	}
+	defs := []shard.ColumnDef{
+		{Name: "n", Type: shard.Int}, {Name: "few", Type: shard.Int}, {Name: "f", Type: shard.Float},
+		{Name: "long", Type: shard.String}, {Name: "word", Type: shard.String},
+	}
+	rng, want, values := rand.New(rand.NewPCG(2, 2)), make([]row, 30_000), make([]shard.Vector, len(defs))
+	for i := range want {
+		var cells [5]shard.Cell
+		if rng.IntN(4) > 0 {
+			r := row{new(rng.Int64() - 1<<62), new(rng.Int64N(300) - 7), new(float64(rng.IntN(50)) / 4), new(fmt.Sprintf("%0200d", rng.Int64())), new(fmt.Sprint("w", rng.IntN(9)))}
+			want[i], cells = r, [5]shard.Cell{shard.IntCell(*r.N), shard.IntCell(*r.Few), shard.FloatCell(*r.F), shard.StringCell(*r.Long), shard.StringCell(*r.Word)}
+		}
+		for column, c := range cells {
+			values[column].Type = defs[column].Type
+			values[column].Append(c)
+		}
+	}
+	table, err := shard.NewTable(defs, shard.EncodeShards(values, 20_000))
+	if err != nil {
+		t.Fatal(err)
+	}
+	file := exchangetest.Write(t, Format(), exchange.Request{}, table)
+	if got, err := pq.Read[row](strings.NewReader(file), int64(len(file))); err != nil || !reflect.DeepEqual(got, want) {
+		t.Fatalf("the library reads other rows: %v", err)
+	}
+	if back := exchangetest.Read(t, Format(), exchange.Request{}, file); back.Err != nil || exchangetest.Dump(t, back.Table) != exchangetest.Dump(t, table) {
+		t.Fatalf("other rows come back: %v", back.Err)
+	}
+	footer, err := pq.OpenFile(strings.NewReader(file), int64(len(file)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, group := range footer.RowGroups() {
+		for column, chunk := range group.ColumnChunks() {
+			stats := table.Shard(i).Bounds(column)
+			low, high, _ := chunk.(*pq.FileColumnChunk).Bounds()
+			read := physicalLeaf(low.Kind(), 0).value
+			least, _ := read(low)
+			greatest, _ := read(high)
+			if least.Compare(stats.Min) != 0 || greatest.Compare(stats.Max) != 0 || chunk.(*pq.FileColumnChunk).NullCount() != int64(stats.Nils) {
+				t.Errorf("column %d of group %d has the bounds %v and %v, want %+v", column, i, least, greatest, stats)
+			}
+		}
+	}
 }

@@ -22,6 +22,7 @@ type worker struct {
 	pending shard.Vector
 	encoded []*shard.Column
 	bulk    bulkReader
+	lent    []pq.Page // those in which pending strings lie
 	scratch []byte
 }
 
@@ -67,6 +68,10 @@ func (w *worker) flush(least int) error {
 	w.encoded = append(w.encoded, column)
 	clear(w.pending.Strings)
 	w.pending.Reset()
+	for _, page := range w.lent {
+		pq.Release(page)
+	}
+	w.lent = w.lent[:0]
 	return errors.Join(w.hold(column.Bytes()), w.ctx.Err())
 }
 
@@ -131,7 +136,11 @@ func (w *worker) readInBulk(n *node, pages pq.Pages, rows int64) error {
 				return err
 			}
 		}
-		pq.Release(page)
+		if w.bulk.decoded == nil && w.pending.Type.UsesStrings() {
+			w.lent = append(w.lent, page)
+		} else {
+			pq.Release(page)
+		}
 	}
 	return nil
 }

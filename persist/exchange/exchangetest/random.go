@@ -62,10 +62,14 @@ func randomTable(t *testing.T, rng *rand.Rand) *shard.Table {
 			nils = 0
 		}
 		values[i].Type = defs[i].Type
-		for range rows {
-			if rng.Float64() < nils {
+		distinct := pick(rng, 1, 5, rows) // so that some columns are coded
+		for row := range rows {
+			switch {
+			case rng.Float64() < nils:
 				values[i].AppendNil()
-			} else {
+			case row >= distinct:
+				values[i].Append(values[i].Get(rng.IntN(distinct)))
+			default:
 				values[i].Append(randomCell(rng, defs[i].Type))
 			}
 		}
