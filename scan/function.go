@@ -8,7 +8,10 @@ import (
 // A Function is a procedure compiled for batches of arguments. Goroutines may share it.
 type Function struct {
 	// Root is the node for its result.
-	Root    *expr.Node
+	Root *expr.Node
+	// Cost is the work of a row. It is high too if the result depends on data that could
+	// change, so that it is not computed a second time.
+	Cost    int
 	program *expr.Program
 	inputs  []lisp.Value
 }
@@ -22,7 +25,11 @@ func (e *Engine) Compile(t *lisp.Thread, proc lisp.Value, columns int) (_ *Funct
 	if f == nil {
 		return nil, c.isPure()
 	}
-	return &Function{Root: f.root, program: f.program, inputs: c.inputs}, true
+	cost := f.root.Cost()
+	if c.readsChangeable() {
+		cost = expr.Interpreted
+	}
+	return &Function{Root: f.root, Cost: cost, program: f.program, inputs: c.inputs}, true
 }
 
 // Machine returns a machine for the table's columns that are the arguments, if they are stored.

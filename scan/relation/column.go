@@ -123,7 +123,7 @@ func (run *Run) Compute(t *lisp.Thread, proc lisp.Value, inputs []*Column) *Colu
 			return m.Eval(f.Root, r.Live)
 		}
 	})
-	c.function, c.cost = f, max(c.cost, f.Root.Cost())
+	c.function, c.cost = f, max(c.cost, f.Cost)
 	if len(inputs) > 0 && !slices.ContainsFunc(inputs, func(in *Column) bool { return in.sole != inputs[0].sole }) {
 		c.sole = inputs[0].sole
 	}
