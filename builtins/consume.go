@@ -85,6 +85,9 @@ func (s *Session) tabulated(t *lisp.Thread, source, wanted lisp.Value) (table *s
 
 // columnNames returns those of a source. It runs a query only if they depend on its rows.
 func (s *Session) columnNames(t *lisp.Thread, source lisp.Value) (names []string) {
+	if source.IsEmpty() {
+		return nil // as a table it would get a column
+	}
 	s.planned(t, source, allColumns, func(program *query.Program, _ []lisp.Value, _ *scan.Engine) {
 		if program == nil {
 			names = columnNames(s.Source(t, source))

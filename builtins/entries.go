@@ -134,9 +134,8 @@ func (s *Session) recompute(t *lisp.Thread, e *memo.Entry) (result *memo.Result)
 	if e.Form.Private != "" && s.closeQuery(t, query).Text != e.Form.Text {
 		lisp.Fail("a value that the stored query uses has changed")
 	}
-	memoEnabled.With(t, lisp.False, func() lisp.Value {
+	withoutEntries(t, func() {
 		result = s.computed(t, e.Form, t.Call2(standard(t, "%resolved-query"), query.Car(), query.Cdr()))
-		return lisp.Unspecified
 	})
 	// What a rule of this interpreter has touched is not for others.
 	if e.Form.Private != "" {

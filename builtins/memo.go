@@ -13,10 +13,18 @@ import (
 
 var memoEnabled = &lisp.Parameter{Default: func(*lisp.Thread) lisp.Value { return lisp.True }}
 
+// matching is false while the result of an entry is computed.
+var matching = &lisp.Parameter{Default: memoEnabled.Default}
+
+// withoutEntries runs f, in which queries are not rewritten onto entries.
+func withoutEntries(t *lisp.Thread, f func()) {
+	matching.With(t, lisp.False, func() lisp.Value { f(); return lisp.Unspecified })
+}
+
 const changesEntries = lisp.Shared | lisp.ReadsTables | lisp.WritesTables
 
 var memoBuiltins = []lisp.Builtin{
-	memoEnabled.Builtin("memo-enabled", "Is a parameter. While it is false, queries and memo-scan use no stored result."),
+	memoEnabled.Builtin("memo-enabled", "Is a parameter. While it is false, queries, memo-scan and memoized procedures use no stored result."),
 	{
 		Name: "memo-table", Effects: lisp.Shared | lisp.ReadsTables | lisp.Fresh,
 		Doc: "Returns a table that lists the stored results: base, ops, path, dependencies, rows, bytes, hits and stale.",
@@ -141,9 +149,18 @@ func (s *Session) removeEntries(t *lisp.Thread, entries ...*memo.Entry) {
 	s.memo.shelf.Remove(private...)
 }
 
-// define returns the definition of an entry for (base op ...), whose keys are (needs gives).
+// removeReaders drops the entries that read a table or view which is being dropped, inside Write.
+func (s *Session) removeReaders(t *lisp.Thread, name shard.Name) {
+	all := slices.Concat(s.catalog(t).Entries(), s.memo.shelf.Catalog().Entries())
+	s.removeEntries(t, slices.DeleteFunc(all, func(e *memo.Entry) bool { return !e.Reads(name) })...)
+}
+
+// define returns the definition of an entry for (base op ...), whose keys are (needs gives) or #f.
 func (s *Session) define(t *lisp.Thread, query, keys lisp.Value) memo.Definition {
 	d := memo.Definition{Form: s.closeQuery(t, query), Base: baseOf(query), Label: labelOf(t, query)}
+	if !keys.Truthy() {
+		return d
+	}
 	for key := range keys.AsPair().Car.Items() {
 		d.Needs = append(d.Needs, asNeed(key))
 	}

@@ -111,6 +111,9 @@ func (c *calls) check(t *lisp.Thread, proc lisp.Value) *effects.Summary {
 }
 
 func (c *calls) call(t *lisp.Thread, proc, args lisp.Value) lisp.Value {
+	if !memoEnabled.Get(t).Truthy() {
+		return t.Call(proc, args.AsList()...)
+	}
 	if reads := c.running.Get(t); !reads.IsNil() {
 		return c.lookUp(t, proc, args, reads.Truthy())
 	}

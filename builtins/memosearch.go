@@ -15,7 +15,7 @@ var memoSearchBuiltins = []lisp.Builtin{
 		Fn2: func(t *lisp.Thread, base, ops lisp.Value) lisp.Value {
 			some := false
 			SessionOf(t).eachGroup(t, base, ops, func(*memo.Group) { some = true })
-			return lisp.Bool(some && memoEnabled.Get(t).Truthy())
+			return lisp.Bool(some && memoEnabled.Get(t).Truthy() && matching.Get(t).Truthy())
 		},
 	},
 	{

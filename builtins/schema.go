@@ -21,6 +21,7 @@ var schemaBuiltins = []lisp.Builtin{
 		Doc: "Removes a table and its rows.",
 		Fn: alter(func(t *lisp.Thread, tx *shard.Txn, table *shard.Table, _ []lisp.Value) error {
 			SessionOf(t).checkUnread(t, table.Name())
+			SessionOf(t).removeReaders(t, table.Name())
 			return tx.DropTable(table)
 		}),
 	},

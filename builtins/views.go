@@ -146,7 +146,9 @@ func (s *Session) createTable(name shard.Name, columns []shard.ColumnDef) *shard
 
 func createView(t *lisp.Thread, schema, table, query lisp.Value) lisp.Value {
 	s := SessionOf(t)
-	name, form := s.Name(schema, table), s.closeQuery(t, query)
+	d := s.define(t, query, t.Call1(standard(t, "%view-keys"), query))
+	d.View = s.Name(schema, table)
+	name, form := d.View, d.Form
 	switch {
 	case name.Schema == "" || name.Table == "":
 		lisp.Fail("the name of a schema or view cannot be empty")
@@ -166,7 +168,7 @@ func createView(t *lisp.Thread, schema, table, query lisp.Value) lisp.Value {
 			s.checkExists(t, read)
 		}
 		s.Charge(t, len(form.Text))
-		view, err := s.entries().Add(tx, memo.Definition{Form: form, View: name, Base: baseOf(query), Label: labelOf(t, query)}, nil)
+		view, err := s.entries().Add(tx, d, nil)
 		lisp.Check(err)
 		// The state is built now, so that the first change costs no more than later ones.
 		u := newUpkeep()
@@ -192,6 +194,7 @@ func dropView(t *lisp.Thread, schema, table lisp.Value) lisp.Value {
 			lisp.Fail("%s is a table, not a view; drop-table removes it", name)
 		}
 		s.checkUnread(t, name)
+		s.removeReaders(t, name)
 		lisp.Check(s.entries().Remove(tx, view))
 	})
 	return lisp.Unspecified

@@ -48,6 +48,13 @@ func (e *Entry) IsView() bool { return e.View != shard.Name{} }
 // Latest returns the last result that was kept, which may be stale, or nil.
 func (e *Entry) Latest() *Result { return e.latest.Load() }
 
+// Reads reports whether the query names a table or view, or its latest result has read it.
+func (e *Entry) Reads(name shard.Name) bool {
+	last := e.Latest()
+	return slices.Contains(e.Form.Tables, name) ||
+		last != nil && slices.ContainsFunc(last.Reads, func(d Dependency) bool { return d.Name == name })
+}
+
 // Hit counts one use of the entry.
 func (e *Entry) Hit() {
 	e.hits.Add(1)

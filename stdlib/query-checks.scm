@@ -12,7 +12,7 @@
       n)
 
     (define (%row-count function n)
-      (if (and (exact-integer? n) (>= n 0)) n (error function "expected a number of rows, got" n)))
+      (if (and (exact-integer? n) (or (>= n 0) (eq? function 'drop))) n (error function "expected a number of rows, got" n)))
 
     (define (%positions x)
       (cond ((list? x) x) ((vector? x) (vector->list x)) (else (list x))))

@@ -6,19 +6,22 @@
 ;; gives a key for each break and aggregate, and must give what one tabu of the query wants.
 (define-library (memlisp memo keys)
   (export match-keys candidates)
-  (import (memlisp query expressions) (memlisp query ops) (memlisp memo implication))
+  (import (memlisp query expressions) (memlisp query ops) (memlisp memo implication) (memlisp memo sources))
   (begin
     (define (tabu? op) (eq? (car op) 'tabu))
 
     (define (bound-key search bound)
       (%memo-key search (list (bound-side bound) (bound-expression bound)) (bound-limit bound) (eq? (bound-side bound) 'above)))
 
-    ;; Appends what f gives for each op, the ops after it and the columns before it.
+    ;; Appends what f gives for each settled op, the ops after it and the columns before it.
     (define (collect f source)
-      (let loop ((ops (source-ops source)) (columns (%table-columns (source-base source))))
+      (let loop ((ops (source-ops (settled-part source))) (columns (%table-columns (source-base source))))
         (cond ((null? ops) '())
               ((null? (cdr ops)) (f (car ops) '() columns))
               (else (append (f (car ops) (cdr ops) columns) (loop (cdr ops) (columns-after (car ops) columns)))))))
+
+    ;; Ops that are not settled are compared as they stand.
+    (define (whole-parts source) (cons (source-base source) (unsettled-part source)))
 
     (define (aggregated e) (if (window? e) (list (cons 'aggregate (cdr e))) (append-map aggregated (parts e))))
 
@@ -29,16 +32,16 @@
       (define search (%memo-search query))
       (define source (%memo-source search))
       (define (key datum) (%memo-key search datum))
+      (define end-tabu (let ((end (last (source-ops source)))) (and (tabu? end) (null? (unsettled-part source)) end)))
       (define (needs op later columns)
-        (cond ((and (tabu? op) (null? later)) (list (key 'tabu)))
+        (cond ((eq? op end-tabu) (list (key 'tabu)))
               ;; A narrower selection that is left over could not pass a sticky op.
               ((and (pair? (bounds op columns))
                     (or (not (any sticky? later)) (any (lambda (other) (implies? other op columns)) later)))
                (map (lambda (bound) (bound-key search bound)) (bounds op columns)))
               (else (list (key op)))))
-      (let ((end (last (source-ops source))))
-        (list (append (collect needs source) (list (key (source-base source))))
-              (if (tabu? end) (map key (cons 'tabu (append (map cadr (cadr end)) (tabu-aggregates end)))) '()))))
+      (list (append (collect needs source) (map key (whole-parts source)))
+            (if end-tabu (map key (cons 'tabu (append (map cadr (cadr end-tabu)) (tabu-aggregates end-tabu)))) '())))
 
     ;; The entries that may serve source, cheapest first.
     (define (candidates search source)
@@ -56,5 +59,5 @@
         (append (map (lambda (aggregate) (list (key aggregate))) (tabu-aggregates op))
                 (filter-map (lambda (e) (and (pair? (columns-of e)) (map key (with-parts e)))) (map cadr (cadr op)))))
       (%memo-candidates (source-base source)
-                        (cons (key (source-base source)) (collect offers source))
-                        (map wants (filter tabu? (source-ops source)))))))
+                        (append (map key (whole-parts source)) (collect offers source))
+                        (map wants (filter tabu? (source-ops (settled-part source))))))))

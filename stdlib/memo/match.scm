@@ -36,6 +36,11 @@
     ;; Gives the ops that make the query's result of the stored one, with its columns in
     ;; their order, or a string that says why there are none.
     (define (ops-left stored ops columns)
+      (cond ((pair? (unsettled stored)) (unsettled-left stored ops columns))
+            ((pair? (unsettled ops)) "it is compared with the part of the query that runs first")
+            (else (settled-left stored ops columns))))
+
+    (define (settled-left stored ops columns)
       (let ((left (take-off stored ops columns #t)))
         (if (string? left)
             left
@@ -45,6 +50,18 @@
                     ((eq? (car (last stored)) 'crosstab) left)
                     (else "the columns that it transposes are in another order"))))))
 
+    ;; Nothing is known about ops that are not settled, so they must be the same, in the same order.
+    (define (unsettled-left stored ops columns)
+      (define (settled ops) (drop-right ops (length (unsettled ops))))
+      (let ((ours (unsettled ops)) (count (length (unsettled stored))))
+        (if (and (>= (length ours) count) (same? (unsettled stored) (take ours count))
+                 (null? (take-off (settled stored) (settled ops) columns #f))
+                 (or (null? (settled ops)) (null? (settled-left (settled stored) (settled ops) columns))))
+            (drop ours count)
+            "it goes on after a crosstab or transpose, and the query does not begin with all of its ops")))
+
     ;; Whether the two are the same ops, in orders that mean the same.
     (define (equivalent? stored ops columns)
-      (and (null? (take-off stored ops columns #f)) (not (string? (ops-left stored ops columns)))))))
+      (let ((left (ops-left stored ops columns)))
+        (and (not (string? left))
+             (null? (if (pair? (unsettled stored)) left (take-off stored ops columns #f))))))))

@@ -21,7 +21,7 @@
       (let ((shaped (%by-shape (list 'normal (%memo-source search))
                                (lambda (shape)
                                  (guard (problem ((error-object? problem) "its ops no longer suit its tables"))
-                                   (let* ((source (normal-source (cadr shape))) (effect (any op-effect (source-ops source))))
+                                   (let* ((source (normal-source (cadr shape))) (effect (any op-effect (source-ops (settled-part source)))))
                                      (if effect (concat "the query has effects: " effect) (list source))))))))
         (if (string? (car shaped))
             (give-up report (car shaped))
@@ -31,13 +31,17 @@
 
     (define (match-source search source rules report)
       (let ((found (or (and (pair? (source-ops source)) (match-base search source rules report)) source)))
-        (make-source (source-base found)
-                     (map-sources (lambda (other) (match-source search other rules report)) (source-ops found)))))
+        (if (pair? (unsettled-part source))
+            found
+            (make-source (source-base found)
+                         (map-sources (lambda (other) (match-source search other rules report)) (source-ops found))))))
 
     ;; Gives (base op …) in normal form. A view keeps its ops as they were written.
     (define (stored-query search entry)
       (let ((query (%memo-shape search entry)))
-        (if (%memo-view? entry) (source->list (normal-source (list->source query))) query)))
+        (if (%memo-view? entry)
+            (guard (problem ((error-object? problem) query)) (source->list (normal-source (list->source query))))
+            query)))
 
     ;; Gives source on the entry, or a string that says why that does not serve it.
     (define (on-entry search entry source rules)
@@ -109,8 +113,8 @@
     ;; A stored column has a type where the computed one had none. Says how that could matter, or gives #f.
     (define (type-obstacle source)
       (guard (problem ((error-object? problem) (error-object-message problem)))
-        (resolve-ops (source-base source) (source-ops source) '())
-        (and (converts? source) "a merge or an unpivot might turn its integers into floats")))
+        (and (converts? (settled-part (make-source (source-base source) (resolve-ops (source-base source) (source-ops source) '()))))
+             "a merge or an unpivot might turn its integers into floats")))
 
     (define (converts? source)
       (define (mixed? types)

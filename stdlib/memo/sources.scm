@@ -1,7 +1,7 @@
 ;; Puts a query into the form in which it is stored and compared. A query is handled
 ;; as a source here: a table, or (query table op …).
 (define-library (memlisp memo sources)
-  (export source->list list->source map-sources unfold-stored split-unsettled storable-parts normal-source rules-used)
+  (export source->list list->source map-sources unfold-stored settled-part unsettled-part normal-source rules-used)
   (import (memlisp query ops) (memlisp query swap) (only (memlisp query resolve) resolve-ops)
           (only (memlisp query rules) added-rules) (memlisp query optimize))
   (begin
@@ -20,30 +20,23 @@
                (if (%memo-entry? base) (list->source (%memo-query base)) base)
                (map-sources unfold-stored (source-ops source)))))
 
-    ;; Gives the part of source whose columns are known before it runs, and the other ops.
-    (define (split-unsettled source)
-      (let-values (((head tail) (break dynamic? (source-ops source))))
-        (if (and (pair? tail) (not (operand? (car tail))))
-            (values (make-source (source-base source) (append head (list (car tail)))) (cdr tail))
-            (values (make-source (source-base source) head) tail))))
+    ;; The part of source whose columns are known before it runs.
+    (define (settled-part source)
+      (make-source (source-base source) (drop-right (source-ops source) (length (unsettled-part source)))))
 
-    ;; The parts that run as queries of their own before the columns of the rest are known.
-    (define (storable-parts source)
-      (let-values (((head tail) (split-unsettled source)))
-        (if (and (pair? tail) (not (any dynamic? (source-ops head))))
-            (cons head (storable-parts (cadar tail)))
-            (list head))))
+    (define (unsettled-part source) (unsettled (source-ops source)))
 
     ;; The table may have changed since the ops were resolved, so they are checked again.
     (define (normal-source source)
       (let ((base (source-base source)))
         (make-source base (normal-form base (resolve-ops base (source-ops source) '())))))
 
-    ;; Gives the rules that the program has added if one of them rewrites source, or else nil.
+    ;; Gives the rules that the program has added if one of them may rewrite source, or else nil.
     (define (rules-used source)
       (let ((base (source-base source)) (used nil))
-        (when (pair? (added-rules))
-          (optimize base (resolve-ops base (source-ops source) '())
-                    (lambda (name old new)
-                      (when (any (lambda (rule) (eq? (vector-ref rule 0) name)) (added-rules)) (set! used (added-rules))))))
+        (cond ((null? (added-rules)))
+              ((pair? (unsettled-part source)) (set! used (added-rules)))
+              (else (optimize base (resolve-ops base (source-ops source) '())
+                              (lambda (name old new)
+                                (when (any (lambda (rule) (eq? (vector-ref rule 0) name)) (added-rules)) (set! used (added-rules)))))))
         used))))

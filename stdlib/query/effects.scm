@@ -12,7 +12,7 @@
     ;; Known lists the local names that are bound to a lambda.
     (define (effect-in e known)
       (and (pair? e) (not (constant? e))
-           (let ((known (append (lambda-names e) (lset-difference eq? known (bound-names e)))))
+           (let ((known (append (lambda-names e) (if (null? known) known (lset-difference eq? known (bound-names e))))))
              (or (own-effect e known)
                  (any (lambda (part) (effect-in part known)) (parts e))))))
 

@@ -14,8 +14,7 @@
 
     (define (explain-query q)
       (print-query "as written" (query-base q) (query-ops q))
-      (let* ((settled (settle (query-base q) (query-ops q)))
-             (stored (use-stored settled (lambda (text) (line "memo: " text))))
+      (let* ((stored (cdr (prepared q (lambda (text) (line "memo: " text)))))
              (base (car stored)))
         (print-query "as run" base (optimize base (resolve-ops base (cdr stored) '()) print-rule))))
 

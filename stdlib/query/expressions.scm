@@ -52,9 +52,13 @@
             (else (map f e))))
 
     (define (parts e)
-      (let ((found '()))
-        (map-parts (lambda (part) (set! found (cons part found))) e)
-        (reverse found)))
+      (cond ((or (not (pair? e)) (constant? e)) '())
+            ((memq (car e) '(let letrec* lambda over))
+             (let ((found '()))
+               (map-parts (lambda (part) (set! found (cons part found))) e)
+               (reverse found)))
+            ((column? (car e)) (cdr e))
+            (else e)))
 
     (define (bound-names e)
       (cond ((headed? 'lambda e)
@@ -98,8 +102,11 @@
         (cut (first last drop) setting x)
         (cut (index) x)))
 
+    (define function-names (append-map cadr functions))
+
     (define (function name arguments)
-      (find (lambda (f) (and (memq name (cadr f)) (= (length (cddr f)) arguments))) functions))
+      (and (memq name function-names)
+           (find (lambda (f) (and (memq name (cadr f)) (= (length (cddr f)) arguments))) functions)))
 
     (define (function-kind name arguments)
       (cond ((function name arguments) => car) (else #f)))

@@ -19,7 +19,7 @@
         (emit! p `(from ,(slot! p base) ,@(map (lambda (entry) (list (cadr entry) (symbol->string (car entry)))) names)))
         (fold (lambda (op names)
                 (when describe (emit! p (list 'note (describe op))))
-                (lower-op p op names))
+                (lower-op p op names describe))
               names ops)))
 
     ;; Gives the steps of a source, paired with its names.
@@ -28,14 +28,15 @@
 
     (define (without names unwanted) (remove (lambda (entry) (memq (car entry) unwanted)) names))
 
-    (define (adding names new) (append (without names (map car new)) new))
+    (define (adding names new)
+      (append (if (any (lambda (entry) (assq (car entry) names)) new) (without names (map car new)) names) new))
 
     (define (replacing names name column)
       (map (lambda (entry) (if (eq? (car entry) name) (list name column) entry)) names))
 
     (define (renewed p names) (map (lambda (entry) (list (car entry) (new-column p))) names))
 
-    (define (lower-op p op names)
+    (define (lower-op p op names describe)
       (define s (make-scope p names))
       (define operands (cdr op))
       (define (column e) (column-for s e))
@@ -43,7 +44,7 @@
       (define (rows-step . step) (change-rows! p step) names)
       (define (carried new old) (map (lambda (new old) (list (cadr new) (column (car old)))) new old))
       (case (car op)
-        ((sel) (lower-selection p s op) names)
+        ((sel) (lower-selection p s op describe) names)
         ((willbe) (adding names (list (list (car operands) (column (cadr operands))))))
         ((amend) (replacing names (car operands) (column (cadr operands))))
         ((colord) (map (lambda (name) (assq name names)) operands))
@@ -76,12 +77,17 @@
                   (labelled p (map (lambda (name) (assq name names)) operands)))
            (adding new pair)))))
 
-    (define (lower-selection p s op)
-      (let ((conditions (if (op-effect op)
-                            (list (column-for s (cons 'and (map (lambda (e) (list '%condition e)) (cdr op)))))
-                            (map (lambda (e) (row-expression s e)) (cdr op)))))
-        (unless (null? conditions)
-          (change-rows! p (cons 'filter (map (lambda (code) (procedure-slot! p code)) conditions))))))
+    (define (lower-selection p s op describe)
+      (define (filter! codes) (change-rows! p (cons 'filter (map (lambda (code) (procedure-slot! p code)) codes))))
+      (if (op-effect op)
+          (filter! (list (column-for s (cons 'and (map (lambda (e) (list '%condition e)) (cdr op))))))
+          ;; The conditions may have been written in several ops, each of which has its own note.
+          (let loop ((noted (map (lambda (e) (cons (and describe (describe (list 'sel e))) (row-expression s e))) (cdr op))))
+            (unless (null? noted)
+              (let-values (((alike rest) (span (lambda (condition) (equal? (car condition) (caar noted))) noted)))
+                (when describe (emit! p (list 'note (caar noted))))
+                (filter! (map cdr alike))
+                (loop rest))))))
 
     (define (lower-link p op names)
       (let* ((other (lower-source p (cadr op)))

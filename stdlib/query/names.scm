@@ -125,7 +125,10 @@
       (if (headed? 'over e)
           (for-each check-length (parts e))
           (for-each (lambda (operand role)
-                      (when (and (eq? role 'setting) (or (pair? (columns-of operand)) (sticky-expression? operand)))
+                      (when (and (eq? role 'setting)
+                                 (if (eq? (kind-of e) 'cut)
+                                     (not (reduced? operand))
+                                     (or (pair? (columns-of operand)) (sticky-expression? operand))))
                         (reject "in ~s, ~s must be the same for all rows; write ,name for a variable" e operand)))
                     (cdr e) (function-roles e))))
 

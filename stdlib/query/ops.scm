@@ -10,7 +10,7 @@
 ;; A source is a table, or (query table op …). Columns are a list of (name type …).
 (define-library (memlisp query ops)
   (export make-source source-base source-ops source-columns extend-source
-          operand? link-kind link-additions columns-after dynamic?
+          operand? link-kind link-additions columns-after dynamic? unsettled
           op-expressions map-expressions op-effect sticky? keeps-rows? drops-rows?
           reads reads-all? writes shortened)
   (import (memlisp query expressions) (memlisp query types) (memlisp query effects))
@@ -35,6 +35,13 @@
       (or (and (memq (car op) '(crosstab transpose)) #t)
           (and (operand? op) (any dynamic? (source-ops (cadr op))))))
 
+    ;; The ops from the first whose input depends on the data. Their names are not resolved yet.
+    (define (unsettled ops)
+      (cond ((null? ops) '())
+            ((not (dynamic? (car ops))) (unsettled (cdr ops)))
+            ((operand? (car ops)) ops)
+            (else (cdr ops))))
+
     ;; The columns that a link or join adds, each as (name type their-name).
     (define (link-additions op columns)
       (define (our-name name)
@@ -51,7 +58,7 @@
     (define (columns-after op columns)
       (define (typed name e) (list name (type-of e columns)))
       (define (without names) (remove (lambda (column) (memq (car column) names)) columns))
-      (define (adding new) (append (without (map car new)) new))
+      (define (adding new) (append (if (any (lambda (column) (assq (car column) columns)) new) (without (map car new)) columns) new))
       (define (widened column other) (if other (list (car column) (unify (cadr column) (cadr other))) column))
       (case (car op)
         ((willbe) (adding (list (apply typed (cdr op)))))

@@ -13,7 +13,7 @@
 
     ;; Report is as for rewrite.
     (define (optimize base ops report)
-      (let ((ops (fold (lambda (rules ops) (rewrite rules base (without-suffixes base ops) report)) ops (stages))))
+      (let ((ops (fold (lambda (rules ops) (if (null? rules) ops (rewrite rules base (without-suffixes base ops) report))) ops (stages))))
         (map (lambda (op)
                (if (operand? op)
                    (let ((base (source-base (cadr op))))

@@ -94,19 +94,25 @@
     (define (mentions? name x)
       (if (pair? x) (or (and (not (headed? 'quote (car x))) (mentions? name (car x))) (mentions? name (cdr x))) (eq? x name)))
 
-    ;; Whether the later ops, or whoever consumes the query, read a column.
+    ;; How many later ops are asked. Those beyond are taken to notice everything.
+    (define foresight 48)
+
+    ;; Whether the later ops, or whoever consumes the query, may read a column.
     (define (read-later? name later)
-      (or (null? later)
-          (reads-all? (car later))
-          (and (mentions? name (car later)) (memq name (reads (car later) '())) #t)
-          (and (not (memq (caar later) '(colord tabu crosstab))) (read-later? name (cdr later)))))
+      (let look ((later later) (ops foresight))
+        (or (null? later) (zero? ops)
+            (reads-all? (car later))
+            (and (mentions? name (car later)) (memq name (reads (car later) '())) #t)
+            (and (not (memq (caar later) '(colord tabu crosstab))) (look (cdr later) (- ops 1))))))
 
     ;; Whether the later ops, or whoever consumes the query, could tell that the rows
     ;; were not sorted by these keys.
-    (define (order-observed? keys later)
-      (or (null? later)
+    (define (order-observed? keys later) (observed-within? foresight keys later))
+
+    (define (observed-within? ops keys later)
+      (or (null? later) (zero? ops)
           (let* ((op (car later)) (blind? (every order-blind? (op-expressions op))))
-            (define (goes-on keys) (or (not blind?) (order-observed? keys (cdr later))))
+            (define (goes-on keys) (or (not blind?) (observed-within? (- ops 1) keys (cdr later))))
             (or (and (op-effect op) #t)
                 (case (car op)
                   ((tabu) (not (and blind? (every (lambda (result) (reduced? (cadr result))) (cddr op)))))

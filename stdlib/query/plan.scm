@@ -6,7 +6,7 @@
 ;; Resolving, optimizing and lowering work on the query's shape, and are done once
 ;; for all queries that differ only in their constants.
 (define-library (memlisp query plan)
-  (export build-query read-query resolved-query query-ops as-source settle use-stored)
+  (export build-query read-query resolved-query query-ops as-source settle tabulated prepared)
   (import (memlisp query expressions) (memlisp query ops) (memlisp query names) (memlisp query reading) (memlisp query resolve)
           (only (memlisp query swap) oriented)
           (only (memlisp query rules) any-added-rules?) (memlisp query optimize) (memlisp query lower))
@@ -39,18 +39,26 @@
         (let ((source (cadr shape)))
           (resolve-ops (source-base source) (append (source-ops source) (plain-ops (cdddr shape) (caddr shape))) '()))))
 
-    ;; Runs whatever must run before the columns of every op are known. Gives (base . ops).
-    (define (settle base ops)
-      (define (run base ops) (materialize (resolved-query base ops)))
-      (let ((rest (find-tail dynamic? ops)))
-        (if (or (not rest) (and (null? (cdr rest)) (not (operand? (car rest)))))
-            (cons base ops)
-            (let ((before (drop-right ops (length rest))) (op (car rest)))
-              (if (operand? op)
-                  (let ((other (run (source-base (cadr op)) (source-ops (cadr op)))))
-                    (settle base (resolve-ops base `(,@before (,(car op) ,other ,@(cddr op)) ,@(cdr rest)) '())))
-                  (let ((table (run base (append before (list op)))))
-                    (settle table (resolve-ops table (cdr rest) '()))))))))
+    ;; Runs whatever must run before the columns of every op of (base . ops) are known,
+    ;; and gives what is left. (run query) gives a table.
+    (define (settle query run)
+      (let* ((base (car query)) (rest (unsettled (cdr query))))
+        (if (null? rest)
+            query
+            (let ((before (drop-right (cdr query) (length rest))) (op (car rest)))
+              (if (any dynamic? before)
+                  (let ((table (run (cons base before))))
+                    (settle (cons table (resolve-ops table rest '())) run))
+                  (let ((other (run (cons (source-base (cadr op)) (source-ops (cadr op))))))
+                    (settle (cons base (resolve-ops base `(,@before (,(car op) ,other ,@(cddr op)) ,@(cdr rest)) '())) run)))))))
+
+    (define (tabulated query) (materialize (resolved-query (car query) (cdr query))))
+
+    ;; Gives the query settled, paired with that rewritten onto stored results. An entry may spare it the settling.
+    (define (prepared q report)
+      (let* ((whole (cons (query-base q) (%query-spec q)))
+             (written (if (null? (unsettled (cdr whole))) whole (settle (use-stored whole report) tabulated))))
+        (cons written (use-stored written report))))
 
     ;; Rewrites (base . ops) onto stored results. Report is #f, or takes a line for explain.
     (define (use-stored query report)
@@ -61,8 +69,7 @@
 
     ;; Gives (program . slots). Wanted is #t, or the names of the columns that will be read.
     (define (plan q wanted)
-      (let* ((written (settle (query-base q) (%query-spec q)))
-             (query (use-stored written #f))
+      (let* ((both (prepared q #f)) (written (car both)) (query (cdr both))
              (wanted (or (eq? wanted #t) (map %column-name wanted)))
              ;; An added rule may look at anything, so its work is never reused.
              (shaped (if (any-added-rules?)

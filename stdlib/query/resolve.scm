@@ -148,7 +148,8 @@
                       (when (and (assq name columns) (null? (cddddr op)))
                         (reject "both sides have a column ~a; rename it, or add (suffix \"_b\")" name)))
                     added)
-          (check-distinct (append (map car columns) added)))
+          (check-distinct added)
+          (for-each (lambda (name) (when (assq name columns) (check-distinct (list name name)))) added))
         (cdr resolved)))
 
     (define (resolve-link-key key columns theirs)

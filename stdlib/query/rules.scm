@@ -7,7 +7,7 @@
 ;; With (name here later) for the name, `here` is the place before those ops and `later`
 ;; the list of the ops after them. No rule is offered an op that has effects.
 (define-library (memlisp query rules)
-  (export rule rewrite add-rule! drop-rule! added-rules any-added-rules?)
+  (export rule rewrite mergeable? add-rule! drop-rule! added-rules any-added-rules?)
   (import (memlisp query expressions) (memlisp query ops) (memlisp query places)
           (memlisp query reading) (memlisp query resolve))
   (begin
@@ -51,12 +51,27 @@
               (else (let* ((old (take ops (rule-width rule))) (new ((rule-procedure rule) old here later)))
                       (and new (not (any op-effect old)) (not (same? old new)) (list old new later)))))))
 
+    ;; Each op may be moved past all the others, so a long query is rewritten a stretch at a time.
+    (define stretch 24)
+
+    ;; An op that grew without bound would be looked through again for each of its operands.
+    (define (mergeable? operands others) (<= (+ (length operands) (length others)) 16))
+
     ;; Applies the rules until none fires. Report is #f, or takes the name of each rule
     ;; that does, with the old ops and the new.
     (define (rewrite rules base ops report)
-      (define most (+ 1000 (* 10 (square (length ops)))))
-      (let loop ((here (start-of base)) (ops ops) (fired 0) (fired-before 0))
-        (cond ((pair? ops)
+      (let loop ((here (start-of base)) (ops ops))
+        (if (null? ops)
+            (ops-before here)
+            (let ((left (if (> (length ops) (* 2 stretch)) (- (length ops) stretch) 0)))
+              (call-with-values (lambda () (rewrite-stretch rules here ops left report)) loop)))))
+
+    ;; Rewrites from start until so many ops are left. Gives the place there, and those ops.
+    (define (rewrite-stretch rules start ops left report)
+      (define (since-start here ops) (if (eq? here start) ops (since-start (place-earlier here) (cons (place-op here) ops))))
+      (define most (+ 1000 (* 10 (square (- (length ops) left)))))
+      (let loop ((here start) (ops ops) (fired 0) (fired-before 0))
+        (cond ((> (length ops) left)
                (let find-rule ((candidates rules))
                  (cond ((null? candidates) (loop (place-after (car ops) here) (cdr ops) fired fired-before))
                        ((try (car candidates) ops here)
@@ -65,9 +80,9 @@
                              (when report (report (rule-name (car candidates)) (first change) (second change)))
                              ;; The new ops may make a match with the one before them.
                              (let ((ops (append (second change) (third change))))
-                               (if (place-op here)
-                                   (loop (place-earlier here) (cons (place-op here) ops) (+ fired 1) fired-before)
-                                   (loop here ops (+ fired 1) fired-before)))))
+                               (if (eq? here start)
+                                   (loop here ops (+ fired 1) fired-before)
+                                   (loop (place-earlier here) (cons (place-op here) ops) (+ fired 1) fired-before)))))
                        (else (find-rule (cdr candidates))))))
-              ((= fired fired-before) (ops-before here))
-              (else (loop (start-of base) (ops-before here) fired fired)))))))
+              ((= fired fired-before) (values here ops))
+              (else (loop start (since-start here ops) fired fired)))))))

@@ -31,7 +31,7 @@
               (selection (append-map (lambda (e) (conjuncts e (place-columns here))) conditions))))
 
        (rule merge-selections (('sel . a) ('sel . b))
-         (and (every plain? a) (every plain? b) `((sel ,@a ,@b))))
+         (and (mergeable? a b) (every plain? a) (every plain? b) `((sel ,@a ,@b))))
 
        (rule (push-selection here later) (op ('sel . conditions))
          (and (not (eq? (car op) 'sel))

@@ -27,7 +27,7 @@
                 (if (ordered-by? rest here) (sorting (reverse kept)) (shorten (cons (car rest) kept) (cdr rest))))))
 
        (rule merge-sorts (('sort . a) ('sort . b))
-         (and (plain-keys? b) `((sort ,@b ,@a))))
+         (and (mergeable? a b) (plain-keys? b) `((sort ,@b ,@a))))
 
        ;; A tabu sorts its groups itself, and within a group a break has one value.
        (rule sort-after-grouping (('sort . keys) (and op ('tabu breaks . _)))

@@ -108,11 +108,11 @@
       (let* ((x (lower s (last e)))
              (rows (rows-in s (term-rows x)))
              (position (position-in s rows))
-             (n `(%row-count ',(car e) ,(cadr e))))
+             (n (and (pair? (cddr e)) `(%row-count ',(car e) ,(row-expression s (cadr e))))))
         (define (keeping code condition) (term code (compute! (program s) `(and ,position ,condition))))
         (case (car e)
           ((first) (keeping (term-code x) `(< ,position ,n)))
-          ((drop) (keeping (term-code x) `(>= ,position ,n)))
+          ((drop) (keeping (term-code x) `(and (>= ,position ,n) (< ,position (+ ,(length-of s rows) ,n)))))
           ((last) (keeping (term-code x) `(>= ,position (- ,(length-of s rows) ,n))))
           ((index) (keeping position `(%condition ,(term-code x)))))))
 

@@ -21,10 +21,17 @@
 (insert nil 'sales '(id region qty) '((8 "south" 9)))
 (test 2 (scan nil (query-base rewritten) '(boss) (lambda (b) (equal? b "di")) '(n) + 0))
 (test-error "temporary" (insert nil (query-base rewritten) '(n) '((1))))
+
+;; The entries that read a table go with it.
+(guard (problem (#t #f)) (transaction (drop-table nil 'regions) (error "undo")))
+(test 1 (entries-used q))
+(memo-set! (query regions (link (make-table '(size) '((1))) (size))))
 (drop-table nil 'regions)
+(test 0 (row-count (memo-table)))
 (test-error "no table" (rows q))
 (fill 'regions '((region string) (boss string)) '(("west" "eve")))
-(test 1 (entries-used q))
+(test 0 (entries-used q))
+(memo-set! q)
 (test '("eve" nil) (column q 'boss))
 
 ;; If an entry cannot be brought up to date, the query runs plainly.

@@ -51,7 +51,55 @@
 (test #f (serves? (query xs (willbe b (+ x 2)) (willbe a (+ x 1)) (transpose)) (query xy (transpose))))
 (define cross (query sales (crosstab (region) day (sum qty))))
 (test-assert (serves? cross cross))
-(test-assert (serves? (query cross (limit 1)) (query cross (limit 2))))
+(test-assert (serves? cross (query cross (limit 2))))
+
+;; The ops after a crosstab are stored too, and match as they stand.
+(define least 1)
+(define (busy) (query cross (sel (> |2024-01-02| least)) (sort region)))
+(test-assert (serves? (busy) (query (busy) (tabu (region) (n (count))))))
+(test '(2) (column (memo-table) 'rows))
+(test '() (query-ops (memo-get (busy))))
+(insert nil 'sales '(id region day qty) '((100 "north" "2024-01-02" 2)))
+(test 1 (entries-used (query (busy) (transpose) (limit 1))))
+(scan nil 'sales '(id) (lambda (id) (= id 100)) '($update) (lambda ($update) ($update)))
+(set! least 19)
+(test 0 (entries-used (busy)))
+(set! least 1)
+(test #t (memo-drop! (busy)))
+(test #f (serves? (query cross (limit 1)) (query cross (limit 2))))
+(test-assert (serves? (query regions (link cross (region)) (limit 2)) (query regions (link cross (region)) (limit 2) (sort boss))))
+(test-error "print" (memo-set! (query cross (willbe y (print region)) (transpose) (limit 1))))
+
+;; Queries of one shape share the outcome of matching only where their constants allow it.
+(memo-clear!)
+(memo-set! (query sales (sel (> qty 5))))
+(memo-set! (query sales (sel (>= day "2024-01-02")) (sort price)))
+(memo-set! (query sales (willbe y (* qty 2)) (tabu () (s (sum y)))))
+(define (used-for make-query . constants) (map (lambda (k) (entries-used (make-query k))) constants))
+(test '(1 0 1 0 1 1 0) (used-for (lambda (k) (query sales (sel (> qty k)))) 10 3 5 4 6 5.0 4.5))
+(test '(1 0 1) (used-for (lambda (k) (query sales (sel (>= qty k)))) 5.5 5.0 6.5))
+(test '(1 0 1 0) (used-for (lambda (k) (query sales (sel (>= day k)) (sort price))) "2024-02-01" "2024-01-01" "2024-01-02" "2023-05-05"))
+(test '(0 1 0 0) (used-for (lambda (k) (query sales (willbe y (* qty k)) (tabu () (s (sum y))))) 3 2 4 2.0))
+
+;; An error names the op as it was written.
+(test-error "op 3 (sel), where the columns are s: division by zero"
+            (rows (query sales (willbe y (* qty 2)) (tabu () (s (sum y))) (sel (> (/ 1 (- s s)) 0)))))
+(test-error "op 3 (sel), where the columns are id, region, day, qty, price: division by zero"
+            (rows (query sales (sel (> qty 5)) (sel (> id 0)) (sel (> (/ 1 (- qty 7)) 0)))))
+
+;; A view is an entry.
+(memo-clear!)
+(create-view nil 'large (query sales (sel (> qty 5) (> price 0)) (tabu (region day) (units (sum qty)))))
+(define by-region (query sales (sel (< 0 price)) (sel (> qty 5)) (tabu (region) (all (sum qty)))))
+(test 1 (entries-used by-region))
+(test-assert (mentions? (explained by-region) "used main.large"))
+(insert nil 'sales '(id region qty price) '((100 "north" 9 1.0)))
+(test 1 (entries-used by-region))
+(scan nil 'sales '(id) (lambda (id) (= id 100)) '($update) (lambda ($update) ($update)))
+(test 1 (entries-used by-region))
+(memo-set! (query (table nil 'large) (limit 1)))
+(drop-view nil 'large)
+(test 0 (row-count (memo-table)))
 
 ;; memo-set! uses entries, and the cheapest one wins.
 (memo-clear!)

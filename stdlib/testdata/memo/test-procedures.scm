@@ -96,3 +96,13 @@
 (test-error "$update" (memo-scan nil 'sales '() all '($update) (lambda ($update) 1) + 0))
 (test-error "two stages" (memo-scan nil 'sales '() all '(id) values (lambda (ids id) (cons id ids)) '()))
 (test-error "zero" (memo-scan nil 'sales '() all '(id) (lambda (id) (quotient 1 (- id 4))) + 0))
+
+;; memo-enabled turns a cache off, but an entry that is computed again does not.
+(define-memo (fresh-table n) (make-table '(n) (list (list n))))
+(test #t (eq? (fresh-table 1) (fresh-table 1)))
+(test #f (parameterize ((memo-enabled #f)) (eq? (fresh-table 1) (fresh-table 1))))
+(define-memo (paths n) (if (< n 2) 1 (+ (paths (- n 1)) (paths (- n 2)))))
+(define by-paths (query (fill 'steps '((n int)) '((80))) (link (make-table '(n) '((80))) (n)) (willbe p (paths n))))
+(memo-set! by-paths)
+(insert nil 'steps '(n) '((85)))
+(test (list (paths 80) (paths 85)) (column by-paths 'p))

@@ -60,3 +60,10 @@
 (test '(("a" 1)) (rows (query t (sel (> qty 0)) (sel (> (/ 1 qty) 0)))))
 (test '(("a" 1)) (rows (query t (link u ((qty id)) include) (sel (> (/ 1 qty) 0)))))
 (test '(("a" 1)) (rows (query t (sel (and qty (> qty 0) (> (/ 1 qty) 0))))))
+
+;; Operands and names that are worked out are checked with their op.
+(test-error "op 2 (link), where the columns are k, qty: expected a table, a query or a list of rows, got 5" (query t (sort k) (link 5 (k))))
+(test-error "op 1 (merge), where the columns are k, qty: expected a table, a query or a list of rows, got \"u\"" (query t (merge "u")))
+(test-error "op 1 (colord), where the columns are k, qty: the name of a column must be a symbol or a string" (query t (colord ,5)))
+(test-error "op 1 (sel), where the columns are k, qty: expected (sel condition ...)" (make-query t '((sel . k))))
+(test-error "op 1 (tabu), where the columns are k, qty: expected (tabu" (make-query t '((tabu (k . qty)))))

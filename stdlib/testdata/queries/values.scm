@@ -81,3 +81,11 @@
 (test (columns t) (columns (query '() (merge t))))
 (test (rows t) (rows (query t (merge '()))))
 (test '((0)) (rows (query '() (tabu () (n (count))))))
+
+(test '() (columns '()))
+
+;; The count of a cut may be an aggregate, and a negative drop takes from the end.
+(define runs (make-table '(g x) '((1 1) (1 2) (1 3) (1 4) (2 5) (2 6))))
+(test '((1 (1 2) (4) (1 2 3) ()) (2 (5) (5 6) (5) ()))
+      (rows (query runs (tabu (g) (half (first (quotient (n_) 2) x)) (end (last (first g) x)) (most (drop -1 x)) (none (drop -9 x))))))
+(test-error "x must be the same for all rows" (query runs (tabu () (y (first x x)))))
