@@ -8,7 +8,7 @@
         (else (eqv? a b))))
 
 (define (check-view view q)
-  (unless (and (equal? (columns view) (columns q)) (alike? (rows view) (rows q)))
+  (unless (and (equal? (columns view) (columns q)) (alike? (rows view) (parameterize ((memo-enabled #f)) (rows q))))
     (error (format "~s\nthe view has  ~s\nthe query has ~s" (query-ops q) (rows view) (rows q)))))
 
 (define (explained x) (with-output-to-string (lambda () (explain x))))
