@@ -8,6 +8,7 @@ import (
 	"github.com/d5/tengo/v2/stdlib"
 	"github.com/dop251/goja"
 	lua "github.com/yuin/gopher-lua"
+	"go.starlark.net/lib/json"
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
@@ -36,18 +37,28 @@ var goPeers = []engine{
 	{"starlark-go", "starlark", runStarlark},
 }
 
-func memlispEngine(db *memlisp.DB) engine {
+func memlispEngine(db *memlisp.DB, typed bool) engine {
 	return engine{"memlisp", "scheme", func(source string) (script, error) {
 		ctx, in := context.Background(), db.NewInterp()
 		if err := in.Define("larger", func(a, b int64) int64 { return max(a, b) }); err != nil {
 			return script{}, err
 		}
 		value, err := in.Eval(ctx, source)
-		score := memlisp.Func2[int64, int64, int64](in, "score")
-		return script{
+		s := script{
 			result: func() (int64, error) { return memlisp.As[int64](value) },
-			score:  func(a, b int64) (int64, error) { return score(ctx, a, b) },
-		}, err
+			score: func(a, b int64) (int64, error) {
+				v, err := in.Call(ctx, "score", a, b)
+				if err != nil {
+					return 0, err
+				}
+				return memlisp.As[int64](v)
+			},
+		}
+		if typed {
+			score := memlisp.Func2[int64, int64, int64](in, "score")
+			s.score = func(a, b int64) (int64, error) { return score(ctx, a, b) }
+		}
+		return s, err
 	}}
 }
 
@@ -88,7 +99,7 @@ func runTengo(source string) (script, error) {
 	if err != nil {
 		return script{}, err
 	}
-	compiler := tengo.NewCompiler(file, symbols, nil, stdlib.GetModuleMap("text"), nil)
+	compiler := tengo.NewCompiler(file, symbols, nil, stdlib.GetModuleMap("text", "json"), nil)
 	if err := compiler.Compile(parsed); err != nil {
 		return script{}, err
 	}
@@ -136,7 +147,7 @@ func runStarlark(source string) (script, error) {
 	}
 	thread := new(starlark.Thread)
 	globals, err := starlark.ExecFileOptions(&syntax.FileOptions{While: true, Recursion: true}, thread, "program", source,
-		starlark.StringDict{"larger": starlark.NewBuiltin("larger", larger)})
+		starlark.StringDict{"larger": starlark.NewBuiltin("larger", larger), "json": json.Module})
 	score := globals["score"]
 	return script{
 		result: func() (int64, error) { return starlarkInt(globals["result"]), nil },

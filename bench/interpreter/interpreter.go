@@ -1,7 +1,8 @@
 // Package interpreter holds the Interpreter and Start families.
 //
 // Each file in programs/ is one task in Scheme, Lua, Tengo, JavaScript and
-// Starlark. A workload is named program/engine, so -only picks both:
+// Starlark. Those in others/ use further features, in the languages that have them,
+// and stay out of the means. A workload is named program/engine, so -only picks both:
 //
 //	go run . -only 'fib|sorting' interpreter      two programs in every engine
 //	go run . -only '/(tengo|lua5.4)' interpreter  every program beside two peers
@@ -33,17 +34,17 @@ func runPrograms(c measure.Config, r *measure.Report) error {
 	}
 	defer func() { _ = db.Close() }()
 
-	var besideLua []measure.Result
+	var besideLua, othersBesideLua []measure.Result
 	for _, p := range programs {
 		fastest, err := fastestGoPeer(c, p)
 		if err != nil {
 			return err
 		}
-		wantsLua := c.Wants(p.name+"/"+cLua) && p.name != callsFromGo
+		wantsLua := c.Wants(p.name+"/"+cLua) && !p.loopsInHost() && p.sections["lua"] != ""
 		if fastest.Peer == "" && !wantsLua && !c.Wants(p.name+"/memlisp") {
 			continue
 		}
-		ours, err := p.timeIn(c, memlispEngine(db))
+		ours, err := p.timeIn(c, memlispEngine(db, p.typed))
 		if err != nil {
 			return err
 		}
@@ -59,12 +60,18 @@ func runPrograms(c measure.Config, r *measure.Report) error {
 			if err != nil {
 				return err
 			}
-			besideLua = append(besideLua, measure.Result{
-				Workload: p.name, Ours: fastest.Ours, Theirs: measure.Millis(theirs), Peer: cLua, Aside: true,
-			})
+			result := measure.Result{Workload: p.name, Ours: fastest.Ours, Theirs: measure.Millis(theirs), Peer: cLua, Aside: true}
+			if p.other {
+				othersBesideLua = append(othersBesideLua, result)
+			} else {
+				besideLua = append(besideLua, result)
+			}
 		}
 	}
 	reportBesideLua(r, besideLua)
+	for _, result := range othersBesideLua {
+		r.Add(result)
+	}
 	return nil
 }
 
@@ -73,7 +80,7 @@ func fastestGoPeer(c measure.Config, p program) (measure.Result, error) {
 	result := measure.Result{Workload: p.name, Aside: true}
 	var all []string
 	for _, peer := range goPeers {
-		if !c.Wants(p.name + "/" + peer.name) {
+		if !c.Wants(p.name+"/"+peer.name) || p.sections[peer.language] == "" {
 			continue
 		}
 		elapsed, err := p.timeIn(c, peer)
@@ -83,7 +90,7 @@ func fastestGoPeer(c measure.Config, p program) (measure.Result, error) {
 		theirs := measure.Millis(elapsed)
 		all = append(all, fmt.Sprintf("%s %.0f", peer.name, theirs.Amount))
 		if result.Peer == "" || theirs.Amount < result.Theirs.Amount {
-			result = measure.Result{Workload: p.name, Theirs: theirs, Peer: peer.name, Target: 2}
+			result = measure.Result{Workload: p.name, Theirs: theirs, Peer: peer.name, Target: 2, Aside: p.other}
 		}
 	}
 	result.Note = strings.Join(all, ", ")

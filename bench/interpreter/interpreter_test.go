@@ -18,7 +18,7 @@ func TestProgramsGiveTheirAnswers(t *testing.T) {
 	}
 	defer func() { _ = db.Close() }()
 	for _, p := range programs {
-		got, err := p.runIn(memlispEngine(db))
+		got, err := p.runIn(memlispEngine(db, p.typed))
 		if err == nil {
 			err = p.check(got)
 		}

@@ -14,37 +14,45 @@ import (
 	"github.com/memlisp/memlisp/bench/measure"
 )
 
-//go:embed programs/*.txtar
+//go:embed programs/*.txtar others/*.txtar
 var programFiles embed.FS
 
 // callsFromGo is the one program whose loop is in the host.
 const callsFromGo, hostCalls = "calls-from-go", 400_000
 
-// A program is one task written in every language, and its answer.
+// A program is one task written in several languages, and its answer.
 type program struct {
 	name     string
 	sections map[string]string // by language, and "answer"
+	other    bool              // it is outside the family's means, and may lack a language
+	typed    bool              // the host calls memlisp through Func2, and not through Call
 }
 
 func loadPrograms() ([]program, error) {
-	entries, err := programFiles.ReadDir("programs")
-	if err != nil {
-		return nil, err
-	}
 	var programs []program
-	for _, entry := range entries {
-		text, err := programFiles.ReadFile(path.Join("programs", entry.Name()))
+	for _, folder := range []string{"programs", "others"} {
+		entries, err := programFiles.ReadDir(folder)
 		if err != nil {
 			return nil, err
 		}
-		p := program{strings.TrimSuffix(entry.Name(), ".txtar"), map[string]string{}}
-		for _, section := range txtar.Parse(text).Files {
-			p.sections[section.Name] = string(section.Data)
+		for _, entry := range entries {
+			text, err := programFiles.ReadFile(path.Join(folder, entry.Name()))
+			if err != nil {
+				return nil, err
+			}
+			p := program{name: strings.TrimSuffix(entry.Name(), ".txtar"), sections: map[string]string{}, other: folder == "others"}
+			for _, section := range txtar.Parse(text).Files {
+				p.sections[section.Name] = string(section.Data)
+			}
+			if programs = append(programs, p); p.name == callsFromGo {
+				programs = append(programs, program{name: "typed-" + p.name, sections: p.sections, other: true, typed: true})
+			}
 		}
-		programs = append(programs, p)
 	}
 	return programs, nil
 }
+
+func (p program) loopsInHost() bool { return strings.HasSuffix(p.name, callsFromGo) }
 
 func (p program) check(got int64) error {
 	if want := strings.TrimSpace(p.sections["answer"]); strconv.FormatInt(got, 10) != want {
@@ -58,7 +66,7 @@ func (p program) runIn(e engine) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	if p.name != callsFromGo {
+	if !p.loopsInHost() {
 		return s.result()
 	}
 	var total int64
