@@ -12,7 +12,7 @@ import (
 func Func1[A, R any](in *Interp, name string) func(context.Context, A) (R, error) {
 	return func(ctx context.Context, a A) (result R, err error) {
 		var v Value
-		if err = in.lisp.Do(ctx, func(t *lisp.Thread) { v = t.Call1(t.Lookup(name), bind.EncodeTyped(t, a)) }); err != nil {
+		if err = in.lisp.Do(ctx, func(t *lisp.Thread) { v = t.Call1(t.Lookup(name), bind.EncodeTyped(t, a)); t.Pause() }); err != nil {
 			return result, err
 		}
 		return As[R](v)
@@ -25,6 +25,7 @@ func Func2[A, B, R any](in *Interp, name string) func(context.Context, A, B) (R,
 		var v Value
 		if err = in.lisp.Do(ctx, func(t *lisp.Thread) {
 			v = t.Call2(t.Lookup(name), bind.EncodeTyped(t, a), bind.EncodeTyped(t, b))
+			t.Pause()
 		}); err != nil {
 			return result, err
 		}

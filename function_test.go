@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"testing"
 
 	"github.com/memlisp/memlisp"
 )
@@ -26,4 +27,17 @@ func ExampleFunc2() {
 	// 3.5 <nil>
 	// eval:1:30: /: division by zero: cannot divide 7
 	// a <nil>
+}
+
+func TestTypedCallsRunChangeHandlers(t *testing.T) {
+	in := open(t).NewInterp()
+	eval(t, in, `(create-table nil 't '((a int))) (define seen 0)
+		(on-change (table nil 't) (lambda (added removed) (set! seen (+ seen 1))))
+		(define (add a) (insert nil 't '(a) (list (list a))) seen)`)
+	add := memlisp.Func1[int, int](in, "add")
+	for want := range 3 {
+		got, err := add(t.Context(), want)
+		check(t, err)
+		expectEqual(t, got, want)
+	}
 }

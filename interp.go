@@ -2,6 +2,7 @@ package memlisp
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 
@@ -110,6 +111,9 @@ func Compile(file, src string) (*Program, error) {
 
 // Run runs a program and returns its last value.
 func (in *Interp) Run(ctx context.Context, program *Program) (Value, error) {
+	if program == nil || program.lisp == nil {
+		return Value{}, errors.New("memlisp: Run needs a program that Compile has returned")
+	}
 	return in.lisp.Run(ctx, program.lisp)
 }
 

@@ -206,3 +206,18 @@ func BenchmarkNewInterp(b *testing.B) {
 		eval(b, db.NewInterp(), "(+ 1 2)")
 	}
 }
+
+func TestRunRefusesWhatIsNoProgram(t *testing.T) {
+	for _, program := range []*memlisp.Program{nil, {}} {
+		_, err := open(t).NewInterp().Run(t.Context(), program)
+		expectError(t, err, "needs a program")
+	}
+}
+
+func TestErrorsNameNoPrivateProcedure(t *testing.T) {
+	in := open(t).NewInterp()
+	eval(t, in, `(create-table nil 't '((a int))) (define q (query (table nil 't) (sel (> a 1)))) (drop-table nil 't)`)
+	for _, name := range []string{"rows", "explain", "memo-set!"} {
+		expectFailure(t, in, "(list ("+name+" q))", "eval:1:7: "+name+": ")
+	}
+}

@@ -94,36 +94,41 @@ func (n *Letrec) findLoop() {
 	last := len(n.Vars) - 1
 	x := n.Vars[last]
 	if lambda, ok := n.Inits[last].(*Lambda); ok && lambda.Rest == nil && !x.Assigned {
-		argc := len(lambda.Params)
-		n.loops = tailCalls(n.Body, x, argc)+tailCalls(lambda.Body, x, argc) == x.uses
+		calls := 0
+		count := func(call *Call) {
+			if len(call.Args) == len(lambda.Params) {
+				calls++
+			}
+		}
+		tailCalls(n.Body, x, count)
+		tailCalls(lambda.Body, x, count)
+		n.loops = calls == x.uses
 	}
 }
 
-// tailCalls counts the calls of x with argc arguments in tail position in n.
-func tailCalls(n Node, x *Var, argc int) int {
+// tailCalls visits the calls of x that are in tail position in n.
+func tailCalls(n Node, x *Var, visit func(*Call)) {
 	switch n := n.(type) {
 	case *Call:
-		if isRefTo(n.Proc, x) && len(n.Args) == argc {
-			return 1
+		if isRefTo(n.Proc, x) {
+			visit(n)
 		}
 	case *If:
-		return tailCalls(n.Then, x, argc) + tailCalls(n.Else, x, argc)
+		tailCalls(n.Then, x, visit)
+		tailCalls(n.Else, x, visit)
 	case *And:
-		return tailCalls(n.Then, x, argc)
+		tailCalls(n.Then, x, visit)
 	case *Or:
-		return tailCalls(n.Else, x, argc)
+		tailCalls(n.Else, x, visit)
 	case *Seq:
-		return tailCalls(n.Body[len(n.Body)-1], x, argc)
+		tailCalls(n.Body[len(n.Body)-1], x, visit)
 	case *Let:
-		return tailCalls(n.Body, x, argc)
+		tailCalls(n.Body, x, visit)
 	case *Letrec:
-		count := tailCalls(n.Body, x, argc)
-		if n.loops {
-			count += tailCalls(n.Inits[len(n.Inits)-1].(*Lambda).Body, x, argc)
+		if tailCalls(n.Body, x, visit); n.loops {
+			tailCalls(n.Inits[len(n.Inits)-1].(*Lambda).Body, x, visit)
 		}
-		return count
 	}
-	return 0
 }
 
 // An analyzer finds the free variables of each Lambda, and which variables need

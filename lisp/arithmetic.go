@@ -6,10 +6,6 @@ import (
 	"math/bits"
 )
 
-// DefaultMaxIntBits is the size of the largest integer, unless the host's
-// Config says otherwise.
-const DefaultMaxIntBits = 1 << 18
-
 // The operations in this file give nil if an operand is nil. They are exact on
 // integers, and give a float if an operand is one. Dates, timestamps and
 // durations follow the rules in temporal.go.
@@ -23,7 +19,7 @@ func Add(t *Thread, a, b Value) Value {
 	}
 	switch {
 	case a.IsExact() && b.IsExact():
-		return t.Integer(new(big.Int).Add(a.AsBig(), b.AsBig()))
+		return t.Integer(new(big.Int).Add(t.BigOperands(a, b)))
 	case a.IsNumber() && b.IsNumber():
 		return Float(a.AsFloat() + b.AsFloat())
 	case a.IsNil() || b.IsNil():
@@ -41,7 +37,7 @@ func Sub(t *Thread, a, b Value) Value {
 	}
 	switch {
 	case a.IsExact() && b.IsExact():
-		return t.Integer(new(big.Int).Sub(a.AsBig(), b.AsBig()))
+		return t.Integer(new(big.Int).Sub(t.BigOperands(a, b)))
 	case a.IsNumber() && b.IsNumber():
 		return Float(a.AsFloat() - b.AsFloat())
 	case a.IsNil() || b.IsNil():
@@ -70,7 +66,7 @@ func Mul(t *Thread, a, b Value) Value {
 	}
 	switch {
 	case a.IsExact() && b.IsExact():
-		return t.Integer(new(big.Int).Mul(a.AsBig(), b.AsBig()))
+		return t.Integer(new(big.Int).Mul(t.BigOperands(a, b)))
 	case a.IsNumber() && b.IsNumber():
 		return Float(a.AsFloat() * b.AsFloat())
 	case a.IsNil() || b.IsNil():
@@ -120,41 +116,3 @@ func fitsFloat(i int64) bool { return -1<<53 <= i && i <= 1<<53 }
 
 // DivisionByZero returns the error for dividing a by zero.
 func DivisionByZero(a Value) *Error { return Errorf("division by zero: cannot divide %v", a) }
-
-// IsExact reports whether v is an exact integer of any size.
-func (v Value) IsExact() bool { return v.IsInt() || v.IsBig() }
-
-// AsBig returns the exact integer v, which must not be changed.
-func (v Value) AsBig() *big.Int {
-	if v.IsBig() {
-		return v.Big()
-	}
-	return big.NewInt(v.AsInt())
-}
-
-// Integer returns the new integer b, after checking its size against the limit
-// and counting its memory and the work that it took.
-func (t *Thread) Integer(b *big.Int) Value {
-	v := Big(b)
-	if v.IsBig() {
-		t.CheckIntBits(b.BitLen())
-		t.Alloc(32 + 8*cap(b.Bits()))
-		t.Step(len(b.Bits()) / 8)
-	}
-	return v
-}
-
-// CheckIntBits raises an error if an integer may not have that many bits.
-func (t *Thread) CheckIntBits(n int) {
-	if limit := t.MaxIntBits(); n > limit {
-		panic(asError(integerTooLarge(limit)))
-	}
-}
-
-// MaxIntBits returns the size of the largest integer.
-func (t *Thread) MaxIntBits() int {
-	if limit := t.Config().MaxIntBits; limit > 0 {
-		return limit
-	}
-	return DefaultMaxIntBits
-}

@@ -41,7 +41,7 @@ type Builtin struct {
 	minArgs, maxArgs int32
 	standard         bool
 	frameless        uint8 // the set of 1 and 2 for which it has an entry that needs no frame
-	tailCalls        bool  // it may return Thread.tailCall
+	tailCalls        bool  // it may return Thread.tailCall or Thread.escape
 }
 
 const variadic = 1<<31 - 1

@@ -1,10 +1,6 @@
 package lisp
 
-import (
-	"fmt"
-	"strings"
-	"unsafe"
-)
+import "unsafe"
 
 // maxArgs bounds the arguments of one call, through apply too.
 const maxArgs = anyArgs - 1
@@ -136,17 +132,10 @@ func (t *Thread) finishDeep(fp frame, argc int) (Value, frame) {
 // slowCall makes the call at pc, which could not go straight into a closure.
 func (t *Thread) slowCall(pc *instr, fp frame, proc Value) (*instr, frame) {
 	t.pc, t.fp = pc, fp
-	if proc.isUnassigned() {
-		t.failUnbound(pc.cell())
-	}
 	callee := fp.shift(pc.a)
 	*callee.at(0), *callee.at(linkReg) = proc, Value{unsafe.Pointer(pc), uint64(pc.a)}
-	if k := t.receiver; k != nil && proc == k.proc && k.nesting+1 == t.nesting && pc.b == 1 {
-		return t.leaveRun(*callee.at(firstArg))
-	}
-	if b := proc.Builtin(); b != nil && !b.tailCalls {
-		t.Step(1)
-		return pc.set(fp, t.callBuiltin(b, callee, int(pc.b))), fp
+	if proc.isUnassigned() {
+		t.failUnbound(pc.cell())
 	}
 	header, moved := t.prepare(callee, int(pc.b))
 	switch {
@@ -156,7 +145,9 @@ func (t *Thread) slowCall(pc *instr, fp frame, proc Value) (*instr, frame) {
 		return pc.next(), fp
 	case moved == callee && (pc.op == opTailCall || pc.op == opTailCallGlobal):
 		*fp.at(0) = *callee.at(0)
-		copy(fp.slice(firstArg, int(header.a)), callee.slice(firstArg, int(header.a)))
+		for reg := int32(firstArg); reg < firstArg+header.a*ValueSize; reg += ValueSize {
+			*fp.at(reg) = *callee.at(reg)
+		}
 		return header.next(), fp
 	}
 	// A tail call that needed a new segment returns here, to the opReturn that
@@ -182,13 +173,18 @@ func (t *Thread) prepare(fp frame, argc int) (*instr, frame) {
 			*fp.at(0) = v
 			return nil, fp
 		}
+		if v == leaveSignal {
+			*fp.at(0), t.pending[0] = t.pending[0], Nil
+			return &leaving[0], fp
+		}
 		argc = len(t.pending) - 1
 		if bytes := frameBytes(argc); !t.fits(fp, bytes) {
 			fp = t.relocate(fp, 0, bytes)
 		}
-		*fp.at(0) = t.pending[0]
-		copy(fp.slice(firstArg, argc), t.pending[1:])
-		clear(t.pending)
+		*fp.at(0), t.pending[0] = t.pending[0], Nil
+		for i, args := 0, fp.slice(firstArg, argc); i < argc; i++ { // These are too few for copy and clear.
+			args[i], t.pending[1+i] = t.pending[1+i], Nil
+		}
 	}
 }
 
@@ -214,58 +210,40 @@ func (t *Thread) callBuiltin(b *Builtin, fp frame, argc int) (v Value) {
 	pc, caller, link := t.pc, t.fp, fp.at(linkReg)
 	link.bits |= uint64(argc) << linkArgsShift
 	t.pc, t.fp, t.mark = &builtinPC, fp, t.allocated
-	switch args := fp.slice(firstArg, argc); {
-	case !b.Accepts(argc):
-		Fail("%s", arityMessage(int(b.minArgs), int(b.maxArgs), b.Params, argc))
-	case argc == 1 && b.Fn1 != nil:
-		v = b.Fn1(t, args[0])
-	case argc == 2 && b.Fn2 != nil:
-		v = b.Fn2(t, args[0], args[1])
-	case argc == 3 && b.Fn3 != nil:
-		v = b.Fn3(t, args[0], args[1], args[2])
+	switch {
+	case argc == 1 && b.Fn1 != nil && b.Accepts(1):
+		v = b.Fn1(t, *fp.at(firstArg))
+	case argc == 2 && b.Fn2 != nil && b.Accepts(2):
+		v = b.Fn2(t, *fp.at(firstArg), *fp.at(firstArg + ValueSize))
 	default:
-		v = b.Fn(t, args)
+		v = b.call(t, fp.slice(firstArg, argc))
 	}
-	if b.Effects&Unknown != 0 {
-		Check(t.ctx.Err()) // It may have taken any time.
+	if b.Effects&Unknown != 0 { // It may have taken any time.
+		if err := t.ctx.Err(); err != nil {
+			Check(err)
+		}
 	}
 	link.bits = uint64(uint32(link.bits))
 	t.pc, t.fp = pc, caller
 	return v
 }
 
+func (b *Builtin) call(t *Thread, args []Value) Value {
+	switch {
+	case !b.Accepts(len(args)):
+		Fail("%s", arityMessage(int(b.minArgs), int(b.maxArgs), b.Params, len(args)))
+	case len(args) == 3 && b.Fn3 != nil:
+		return b.Fn3(t, args[0], args[1], args[2])
+	}
+	return b.Fn(t, args)
+}
+
 // tailCall is the result of a builtin that ends by calling proc. The builtin
 // must have tailCalls set.
 func (t *Thread) tailCall(proc Value, args ...Value) Value {
-	t.pending = append(append(t.pending[:0], proc), args...)
+	t.pending = append(t.pending[:0], proc)
+	for _, arg := range args {
+		t.pending = append(t.pending, arg)
+	}
 	return immediate(kindSignal, 0)
-}
-
-func failArity(lambda *Lambda, argc int) {
-	var names []string
-	for _, p := range lambda.Params {
-		names = append(names, p.Name)
-	}
-	most := len(names)
-	if lambda.Rest != nil {
-		names, most = append(names, lambda.Rest.Name, "..."), variadic
-	}
-	panic(&Error{Proc: lambda.title(), Message: arityMessage(len(lambda.Params), most, strings.Join(names, " "), argc)})
-}
-
-func arityMessage(least, most int, params string, argc int) string {
-	count, last := fmt.Sprint(least), most
-	switch {
-	case most == variadic:
-		count, last = "at least "+count, least
-	case most > least:
-		count += fmt.Sprint(" to ", most)
-	}
-	if count += " argument"; last != 1 {
-		count += "s"
-	}
-	if params != "" {
-		count += " (" + params + ")"
-	}
-	return fmt.Sprintf("expected %s, got %d", count, argc)
 }

@@ -138,8 +138,8 @@ func (t *Thread) signal(e *Error) *Error {
 	h, raised := t.handlers, e.payload()
 	t.handlers = h.outer.handlers
 	if h.guard != nil {
-		if escape := t.offer(h, raised); escape != nil {
-			return escape
+		if clause := t.offer(h, raised); clause.Truthy() {
+			return h.guard.escapeWith(clause)
 		}
 		return e
 	}
@@ -151,8 +151,8 @@ func (t *Thread) signal(e *Error) *Error {
 }
 
 // offer tries the clauses of a guard, in the guard's own dynamic environment.
-// It returns the escape to take if one applies, and otherwise goes back.
-func (t *Thread) offer(h *handler, raised Value) *Error {
+// It returns the one that applies as a thunk, or else goes back and returns #f.
+func (t *Thread) offer(h *handler, raised Value) Value {
 	here := t.dynamic
 	var left []*wind
 	for t.winds.depth() > h.outer.winds.depth() {
@@ -161,77 +161,12 @@ func (t *Thread) offer(h *handler, raised Value) *Error {
 	}
 	t.dynamic = h.outer
 	if clause := t.Call1(h.proc, raised); clause.Truthy() {
-		return h.guard.escapeWith(clause)
+		return clause
 	}
 	for _, w := range slices.Backward(left) {
 		t.dynamic = w.outer
 		t.Call(w.before)
 	}
 	t.dynamic = here
-	return nil
-}
-
-// raised returns the error that carries v.
-func raised(v Value) *Error {
-	if e, ok := v.Object().(*Error); ok {
-		return e
-	}
-	return &Error{Class: Raised, Message: "uncaught exception:", Irritants: []Value{v}, anonymous: true}
-}
-
-// payload returns what a handler is given for e.
-func (e *Error) payload() Value {
-	if e.Class == Raised {
-		return e.Irritants[0]
-	}
-	return NewObject(e)
-}
-
-func raiseContinuable(t *Thread, v Value) Value {
-	handlers := t.handlers
-	for h := handlers; h != nil; h = h.outer.handlers {
-		t.handlers = h.outer.handlers
-		if h.guard != nil {
-			if escape := t.offer(h, v); escape != nil {
-				panic(escape)
-			}
-		} else if !h.proc.IsNil() {
-			result := t.Call1(h.proc, v)
-			t.handlers = handlers
-			return result
-		}
-	}
-	panic(raised(v))
-}
-
-func withExceptionHandler(t *Thread, proc, thunk Value) Value {
-	outer := t.dynamic
-	t.handlers = &handler{proc: proc.AsProcedure(), outer: outer}
-	v := t.Call(thunk.AsProcedure())
-	t.dynamic = outer
-	return v
-}
-
-func guard(t *Thread, body, clauses Value) Value {
-	k := new(continuation)
-	v, escaped := t.enter(k, func() Value {
-		t.handlers = &handler{proc: clauses, guard: k, outer: t.dynamic}
-		return t.Call(body)
-	})
-	if escaped {
-		return t.tailCall(v)
-	}
-	return v
-}
-
-func dynamicWind(t *Thread, before, thunk, after Value) Value {
-	w := &wind{before: before.AsProcedure(), after: after.AsProcedure(), outer: t.dynamic, level: t.winds.depth() + 1}
-	thunk.AsProcedure()
-	t.Call(before)
-	t.winds = w
-	v := t.Call(thunk)
-	outer, kept := t.collecting, len(t.kept)
-	t.kept = append(t.kept, v)
-	t.unwind()
-	return t.stopKeeping(outer, kept, v)
+	return False
 }

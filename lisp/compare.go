@@ -88,8 +88,10 @@ func compareNumbers(a, b Value) int {
 		return compareBools(a.isNaN(), b.isNaN())
 	case roundless(a) && roundless(b):
 		return cmp.Compare(a.AsFloat(), b.AsFloat())
-	case a.IsExact() && b.IsExact():
-		return a.AsBig().Cmp(b.AsBig())
+	case a.IsBig() && b.IsBig():
+		return a.Big().Cmp(b.Big())
+	case a.IsBig() && b.IsInt():
+		return a.Big().Sign()
 	case a.IsFloat():
 		return big.NewFloat(a.Float()).Cmp(new(big.Float).SetInt(b.AsBig()))
 	}

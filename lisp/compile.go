@@ -60,7 +60,7 @@ func (t *Thread) compile(p *proto) *instr {
 	}
 	c.self = c.newLoop(params)
 	c.startLoop(c.self)
-	if lambda.topLevel { // Its frame must stay, to give errors a position.
+	if lambda.topLevel && !lambda.leaves { // Its frame must stay, to give errors a position.
 		c.deliver(c.operand(lambda.Body), returned)
 	} else {
 		c.expr(lambda.Body, returned)

@@ -17,7 +17,7 @@ func (c *compiler) call(n *Call, to target) {
 	if b := proc.Builtin(); b != nil && b.Accepts(len(n.Args)) && !b.tailCalls && b.Effects&Unknown == 0 {
 		if _, ofRecord := b.Data.(*recordOp); ofRecord {
 			c.inlineRecordOp(&cell{value: proc}, n.Args, to)
-		} else if !c.inline(b, n.Args, to) {
+		} else if !c.inline(b, n.Args, to) && !c.inlineWalk(b, n, to) {
 			c.callBuiltin(b, n.Args, to)
 		}
 		return

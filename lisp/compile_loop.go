@@ -8,7 +8,8 @@ type loop struct {
 	params []*Var
 	regs   []int32
 	head   jumpLabel
-	start  int // where the code of the body starts; 0 until it does
+	start  int    // where the code of the body starts; 0 until it does
+	counts []bool // which parameters surely hold a number; nil if none is known to
 }
 
 func (c *compiler) newLoop(params []*Var) *loop {
@@ -42,7 +43,7 @@ func (c *compiler) loop(name *Var, lambda *Lambda, entry Node, to target) {
 	if c.loops == nil {
 		c.loops = map[*Var]*loop{}
 	}
-	c.loops[name] = l
+	c.loops[name], l.counts = l, c.counters(name, lambda, entry)
 	c.expr(entry, to)
 	c.jump(end)
 	body := lambda.Body
@@ -52,6 +53,20 @@ func (c *compiler) loop(name *Var, lambda *Lambda, entry Node, to target) {
 	c.startLoop(l)
 	c.expr(body, to)
 	c.place(end)
+}
+
+// counters finds the parameters that start as a number and only ever take a step.
+func (c *compiler) counters(name *Var, lambda *Lambda, entry Node) []bool {
+	counts := slices.Repeat([]bool{true}, len(lambda.Params))
+	for _, code := range []Node{entry, lambda.Body} {
+		tailCalls(code, name, func(call *Call) {
+			for i, arg := range call.Args {
+				_, isNumber := c.number(arg)
+				counts[i] = counts[i] && (isNumber || isRefTo(arg, lambda.Params[i]) || c.isCount(arg, lambda.Params[i]))
+			}
+		})
+	}
+	return counts
 }
 
 // hoistLimit computes the limit of a test such as (< i (vector-length v)) once,
@@ -102,6 +117,10 @@ func (c *compiler) repeat(l *loop, args []Node) {
 		switch {
 		case isRefTo(arg, x) && !x.Assigned:
 		case c.canWait(arg, x, args[i+1:]):
+			// An error of the step must still come before what the later arguments do.
+			if sure := l.counts != nil && l.counts[i]; !sure && slices.ContainsFunc(args[i+1:], func(n Node) bool { return !isPlain(n) }) {
+				c.expr(arg, target{})
+			}
 			steps = append(steps, i)
 		case mayUse(args[i+1:], x):
 			moves = append(moves, [2]int32{l.regs[i], c.temp(arg)})
@@ -128,21 +147,35 @@ func isRefTo(n Node, x *Var) bool {
 	return ok && ref.Var == x
 }
 
+// isPlain reports whether evaluating n can neither fail nor have an effect.
+func isPlain(n Node) bool {
+	ref, ok := n.(*LocalRef)
+	_, isConst := n.(*Const)
+	return isConst || ok && !ref.Var.early
+}
+
 // canWait reports whether n is a step of x alone that has the same value after
 // later has been evaluated.
 func (c *compiler) canWait(n Node, x *Var, later []Node) bool {
-	call, ok := n.(*Call)
-	if !ok || x.Assigned || len(call.Args) == 0 || !isRefTo(call.Args[0], x) {
+	return c.isCount(n, x) || c.stepOf(n, x) == "cdr" && !mayHave(later, c.hasEffects)
+}
+
+// isCount reports whether n adds a number to x, or subtracts one.
+func (c *compiler) isCount(n Node, x *Var) bool {
+	if name := c.stepOf(n, x); name != "+" && name != "-" || len(n.(*Call).Args) != 2 {
 		return false
 	}
-	switch name := c.standardName(call.Proc); len(call.Args) {
-	case 1:
-		return name == "cdr" && !mayHave(later, c.hasEffects)
-	case 2:
-		_, ok := c.constant(call.Args[1])
-		return ok && (name == "+" || name == "-")
+	_, ok := c.number(n.(*Call).Args[1])
+	return ok
+}
+
+// stepOf returns the name of the standard builtin that n calls with x first, or "".
+func (c *compiler) stepOf(n Node, x *Var) string {
+	call, ok := n.(*Call)
+	if !ok || x.Assigned || len(call.Args) == 0 || !isRefTo(call.Args[0], x) {
+		return ""
 	}
-	return false
+	return c.standardName(call.Proc)
 }
 
 func (c *compiler) hasEffects(n Node) bool {

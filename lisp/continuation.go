@@ -1,11 +1,14 @@
 package lisp
 
+import "unsafe"
+
 // A continuation is a place that can be escaped to for as long as the call/cc or
 // guard that made it is in progress.
 type continuation struct {
 	in      *Interp
 	active  bool
 	nesting int
+	escaped bool
 	proc    Value // what call/cc passed to its receiver
 }
 
@@ -13,20 +16,26 @@ func (k *continuation) escapeWith(v Value) *Error {
 	return &Error{escape: k, Message: "escape through a continuation with", Irritants: []Value{v}}
 }
 
-// enter runs f, which may end by escaping to k.
-func (t *Thread) enter(k *continuation, f func() Value) (v Value, escaped bool) {
-	outer := t.dynamic
+// enter runs f, which makes one call and may end by escaping to k.
+func (t *Thread) enter(k *continuation, f func() Value) Value {
+	outer, receiver := t.dynamic, t.receiver
 	k.in, k.active, k.nesting = t.in, true, t.nesting
-	v, e := t.catch(f)
+	v, e := t.catch(func() Value { t.receiver = k; return f() })
 	k.active = false
 	if e != nil {
 		if e.escape != k {
 			panic(e)
 		}
-		v, escaped = e.Irritants[0], true
+		v, k.escaped = e.Irritants[0], true
 	}
-	t.dynamic = outer
-	return v, escaped
+	t.dynamic, t.receiver = outer, receiver
+	return v
+}
+
+// An escapeProcedure is a continuation that a script can call.
+type escapeProcedure struct {
+	Builtin // first, so that the procedure leads here
+	continuation
 }
 
 func callWithContinuation(t *Thread, receiver Value) Value {
@@ -34,17 +43,34 @@ func callWithContinuation(t *Thread, receiver Value) Value {
 	if t.isReceiversTailCall() {
 		return t.tailCall(receiver, t.receiver.proc)
 	}
-	t.Alloc(builtinSize)
-	k := new(continuation)
-	k.proc = (&Builtin{Name: "continuation", Params: "value ...", Effects: Unknown, Fn: k.resume, maxArgs: variadic}).value()
-	v, _ := t.enter(k, func() Value {
-		outer := t.receiver
-		t.receiver = k
-		v := t.Call1(receiver, k.proc)
-		t.receiver = outer
-		return v
-	})
-	return v
+	t.Alloc(int(unsafe.Sizeof(escapeProcedure{})))
+	k := &escapeProcedure{Builtin: Builtin{Name: "continuation", Params: "value ...", Effects: Unknown, Fn: resume, maxArgs: variadic, tailCalls: true}}
+	k.proc = k.value()
+	return t.enter(&k.continuation, func() Value { return t.Call1(receiver, k.proc) })
+}
+
+func resume(t *Thread, args []Value) Value {
+	k := &(*escapeProcedure)(t.fp.at(0).ptr).continuation
+	if k.in != t.in || !k.active {
+		Fail("re-entering a continuation is not supported; it can only escape")
+	}
+	return t.escape(k, values(t, args))
+}
+
+// isNear reports whether no Go code stands between k and the running builtin.
+func (t *Thread) isNear(k *continuation) bool {
+	return t.receiver == k && k.nesting+1 == t.nesting && t.runningBuiltin().tailCalls
+}
+
+// escape is the result of a builtin that ends by giving v to k. Where k is near,
+// that takes no panic.
+func (t *Thread) escape(k *continuation, v Value) Value {
+	if !t.isNear(k) {
+		panic(k.escapeWith(v))
+	}
+	k.escaped = true
+	t.tailCall(v)
+	return leaveSignal
 }
 
 // isReceiversTailCall reports whether the running call/cc is the last act of
@@ -52,18 +78,20 @@ func callWithContinuation(t *Thread, receiver Value) Value {
 // a loop go through call/cc in constant space.
 func (t *Thread) isReceiversTailCall() bool {
 	link := *t.fp.at(linkReg)
-	if t.receiver == nil || t.receiver.nesting+1 != t.nesting || link.bits&linkFlags != 0 {
+	if t.receiver == nil || t.receiver.proc.IsNil() || t.receiver.nesting+1 != t.nesting || link.bits&linkFlags != 0 {
 		return false
 	}
 	op, caller := (*instr)(link.ptr).op, t.fp.shift(-int32(link.bits))
 	return (op == opTailCall || op == opTailCallGlobal) && caller.at(linkReg).bits&linkFromGo != 0
 }
 
-// returnPC returns what register 0 holds.
-var returnPC = instr{op: opReturn}
+var (
+	leaveSignal = immediate(kindSignal, 1)
+	leaving     = [...]instr{{live: firstArg}, {op: opLeave, live: firstArg}} // the code that follows that signal
+	returnPC    = instr{op: opReturn}
+)
 
-// leaveRun makes the innermost call from Go return v. It is the escape to a
-// call/cc that no builtin stands in the way of, which needs no panic.
+// leaveRun makes the innermost call from Go return v.
 func (t *Thread) leaveRun(v Value) (*instr, frame) {
 	fp := t.fp
 	for link := fp.at(linkReg); link.bits&linkFromGo == 0; link = fp.at(linkReg) {
@@ -75,11 +103,4 @@ func (t *Thread) leaveRun(v Value) (*instr, frame) {
 	}
 	*fp.at(0) = v
 	return &returnPC, fp
-}
-
-func (k *continuation) resume(t *Thread, args []Value) Value {
-	if k.in != t.in || !k.active {
-		Fail("re-entering a continuation is not supported; it can only escape")
-	}
-	panic(k.escapeWith(values(t, args)))
 }

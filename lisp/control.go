@@ -2,7 +2,6 @@ package lisp
 
 import (
 	"fmt"
-	"slices"
 	"time"
 )
 
@@ -41,39 +40,6 @@ var controlBuiltins = []Builtin{
 		}},
 }
 
-var exceptionBuiltins = []Builtin{
-	{Name: "error", Params: "message irritant ...", Doc: "Raises an error object with a message and the values that it is about.",
-		Fn: func(t *Thread, args []Value) Value { panic(scriptError(t, args)) }},
-	{Name: "assert", Params: "condition [message irritant ...]", Doc: "Raises an error unless condition is true, and otherwise returns it.",
-		Fn: func(t *Thread, args []Value) Value {
-			if args[0].Truthy() {
-				return args[0]
-			}
-			e := &Error{Message: "assertion failed", anonymous: true}
-			if len(args) > 1 {
-				e = scriptError(t, args[1:])
-				e.Message = "assertion failed: " + e.Message
-			}
-			panic(e)
-		}},
-	{Name: "raise", Params: "obj", Doc: "Raises obj as an exception. Its handler must not return.",
-		Fn1: func(_ *Thread, v Value) Value { panic(raised(v)) }},
-	{Name: "raise-continuable", Params: "obj", Effects: Unknown, Fn1: raiseContinuable,
-		Doc: "Raises obj as an exception, and returns what its handler does."},
-	{Name: "with-exception-handler", Params: "handler thunk", Effects: Calls0 | Calls1, Fn2: withExceptionHandler,
-		Doc: "Calls thunk, and calls handler with whatever that raises."},
-	{Name: "error-object?", Params: "obj", Fn1: isErrorObject, Doc: "Returns #t if obj was raised by error or by a builtin."},
-	{Name: "error?", Params: "obj", Fn1: isErrorObject, Doc: "Is short for error-object?."},
-	{Name: "error-object-message", Params: "error", Doc: "Returns the message of an error object.",
-		Fn1: func(_ *Thread, v Value) Value { return String(AsObject[*Error](v, "an error object").Message) }},
-	{Name: "error-object-irritants", Params: "error", Effects: Fresh, Doc: "Returns the list of values that an error object is about.",
-		Fn1: func(t *Thread, v Value) Value { return t.List(AsObject[*Error](v, "an error object").Irritants...) }},
-	{Name: "read-error?", Params: "obj", Doc: "Returns #t if obj was raised by read.",
-		Fn1: func(_ *Thread, v Value) Value { return isErrorOf(v, ReadError) }},
-	{Name: "file-error?", Params: "obj", Doc: "Returns #t if obj was raised by a failure to use a file.",
-		Fn1: func(_ *Thread, v Value) Value { return isErrorOf(v, FileError) }},
-}
-
 // syntaxHelpers are what special forms expand to. Scripts cannot name them.
 var syntaxHelpers = []Builtin{
 	{Name: "guard", Params: "body clauses", Effects: Calls0 | Calls1, Fn2: guard, tailCalls: true},
@@ -103,7 +69,9 @@ func apply(t *Thread, args []Value) Value {
 	frameBytes(n)
 	t.Step(n / 16)
 	signal := t.tailCall(args[0].AsProcedure(), args[1:last]...)
-	t.pending = slices.AppendSeq(slices.Grow(t.pending, n), args[last].Items())
+	for rest := args[last]; rest.IsPair(); rest = rest.Cdr() {
+		t.pending = append(t.pending, rest.Car())
+	}
 	return signal
 }
 
@@ -112,6 +80,9 @@ func values(t *Thread, args []Value) Value {
 		return args[0]
 	}
 	t.Alloc(len(args) * ValueSize)
+	if len(args) == 2 {
+		return Values(args[0], args[1])
+	}
 	items := make([]Value, len(args))
 	copy(items, args)
 	return Values(items...)
@@ -126,27 +97,6 @@ func expectValues(_ *Thread, v, count, orMore Value) Value {
 		Fail("expected %d values, got %d", want, got)
 	}
 	return v
-}
-
-// scriptError makes the error for a message and irritants. Other Schemes let a
-// symbol that names the procedure come first, so that is understood too.
-func scriptError(t *Thread, args []Value) *Error {
-	e := &Error{anonymous: true}
-	if len(args) > 1 && args[0].IsSymbol() && args[1].IsString() {
-		e.Proc, args = args[0].SymbolName(), args[1:]
-	}
-	e.Message, e.Irritants, e.scripted = Text(t, args[0], Display), slices.Clone(args[1:]), true
-	return e
-}
-
-func isErrorObject(_ *Thread, v Value) Value {
-	_, ok := v.Object().(*Error)
-	return Bool(ok)
-}
-
-func isErrorOf(v Value, class ErrorClass) Value {
-	e, ok := v.Object().(*Error)
-	return Bool(ok && e.Class == class)
 }
 
 func timeThunk(t *Thread, thunk Value) Value {

@@ -94,10 +94,10 @@ func (g *goName) variable() *cell {
 		if b.Collects {
 			keepResults(&b)
 		}
-		if b.Effects == 0 && b.Fn1 != nil && b.Accepts(1) {
+		if b.Effects == 0 && !b.tailCalls && b.Fn1 != nil && b.Accepts(1) {
 			b.frameless |= 1
 		}
-		if b.Effects == 0 && b.Fn2 != nil && b.Accepts(2) {
+		if b.Effects == 0 && !b.tailCalls && b.Fn2 != nil && b.Accepts(2) {
 			b.frameless |= 2
 		}
 		g.cell.CompareAndSwap(nil, &cell{value: b.value(), name: b.Name, constant: true})
@@ -117,12 +117,16 @@ func (env *Environment) isSyntax(name string) bool {
 	return l != nil && l.outline()[name].isSyntax
 }
 
+func isPrivate(name string) bool {
+	return strings.HasPrefix(name, helperPrefix) || strings.HasPrefix(name, "%")
+}
+
 // names yields the standard names in order, without those that are private.
 func (env *Environment) names(yield func(string) bool) {
 	names := slices.AppendSeq(slices.Collect(maps.Keys(env.goNames())), maps.Keys(env.exports()))
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		if !strings.HasPrefix(name, helperPrefix) && !strings.HasPrefix(name, "%") && !yield(name) {
+		if !isPrivate(name) && !yield(name) {
 			return
 		}
 	}

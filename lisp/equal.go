@@ -32,25 +32,25 @@ func Eqv(a, b Value) bool {
 // Equal is equal?, and the rule by which keys group. Numbers compare by value,
 // so 10 equals 10.0, 0.0 equals -0.0 and NaN equals NaN. Pairs, vectors, records
 // and hash tables compare by content, however deep or circular it is.
-func Equal(a, b Value) bool { return equalAt(a, b, 0) }
+func Equal(a, b Value) bool { return probe{}.equal(a, b) }
 
 // Equal is the function Equal, but counts its steps and so can be cancelled.
-func (t *Thread) Equal(a, b Value) bool {
-	if !a.isContainer() {
-		t.StepOver(a)
-		return equalAtoms(a, b)
-	}
-	c := comparison{thread: t}
-	_, _, differ := c.firstDifference(a, b)
-	return !differ
+func (t *Thread) Equal(a, b Value) bool { return probe{thread: t}.equal(a, b) }
+
+// A probe says on whose behalf values are compared or hashed.
+type probe struct {
+	thread   *Thread // which counts the work; it may be nil
+	keyDepth int     // the hash tables inside whose keys the values are
 }
 
-// equalAt is Equal inside the keys of keyDepth hash tables.
-func equalAt(a, b Value, keyDepth int) bool {
+func (p probe) equal(a, b Value) bool {
 	if !a.isContainer() {
+		if p.thread != nil {
+			p.thread.StepOver(a)
+		}
 		return equalAtoms(a, b)
 	}
-	c := comparison{keyDepth: keyDepth}
+	c := comparison{probe: p}
 	_, _, differ := c.firstDifference(a, b)
 	return !differ
 }
@@ -80,7 +80,7 @@ func LooseEqual(t *Thread, a, b Value) Value {
 	}
 	t.StepOver(a)
 	t.StepOver(b)
-	c := comparison{thread: t, loose: true}
+	c := comparison{probe: probe{thread: t}, loose: true}
 	_, _, differ := c.firstDifference(a, b)
 	return Bool(!differ)
 }
@@ -133,11 +133,10 @@ func (v Value) parts() []Value {
 // long careless stretches with short careful ones, and stays careful for as long
 // as it keeps meeting matched containers: the method of Adams and Dybvig.
 type comparison struct {
-	thread   *Thread // which counts the work; it may be nil
-	loose    bool
-	keyDepth int
-	steps    int             // into the current pair of stretches
-	classes  map[Value]Value // a union-find forest of matched containers
+	probe
+	loose   bool
+	steps   int             // into the current pair of stretches
+	classes map[Value]Value // a union-find forest of matched containers
 }
 
 const (
@@ -198,7 +197,7 @@ func (c *comparison) align(a, b Value) (as, bs []Value, ok bool) {
 		Fail("hash tables are nested more than %d deep in each other's keys", maxKeyDepth)
 	}
 	for key, value := range g.All {
-		place, _ := h.find(key, c.keyDepth+1)
+		place, _ := h.find(key, probe{c.thread, c.keyDepth + 1})
 		if place < 0 {
 			return nil, nil, false
 		}

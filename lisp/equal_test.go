@@ -111,7 +111,7 @@ func TestSortOrderAndGrouping(t *testing.T) {
 						if got := lisp.SortCompare(a, b); got != max(min(i-j, 1), -1) {
 							t.Errorf("SortCompare(%v, %v) = %d", a, b, got)
 						}
-						if lisp.Equal(a, b) != (i == j) || i == j && (lisp.Hash(a) != lisp.Hash(b) || lisp.StableHash(a) != lisp.StableHash(b)) {
+						if lisp.Equal(a, b) != (i == j) || i == j && (lisp.Hash(a) != lisp.Hash(b) || lisp.StableHash(nil, a) != lisp.StableHash(nil, b)) {
 							t.Errorf("%v and %v: want equal = %t, with hashes to match", a, b, i == j)
 						}
 					}

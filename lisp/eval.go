@@ -14,7 +14,7 @@ import (
 var evalBuiltins = []Builtin{
 	{Name: "eval", Params: "expression [environment]", Effects: Unknown,
 		Doc: "Evaluates a datum, at the program's top level unless an environment is given.",
-		Fn:  func(t *Thread, args []Value) Value { return t.eval(Form{args[0], t.Pos()}, scopeArg(args), nil) }},
+		Fn:  evalDatum, tailCalls: true},
 	{Name: "load", Params: "path [environment]", Effects: Unknown,
 		Doc: "Runs the forms of a file, which is looked for beside the calling file first.",
 		Fn: func(t *Thread, args []Value) Value {
@@ -41,6 +41,25 @@ var evalBuiltins = []Builtin{
 }
 
 var features = []string{"r7rs", "memlisp", "ieee-float", "full-unicode", runtime.GOOS, runtime.GOARCH}
+
+// evalDatum ends by calling the last statement, if that is an expression.
+func evalDatum(t *Thread, args []Value) Value {
+	v, last := Unspecified, Nil
+	x := expander{t: t}
+	x.emit = func(s statement) {
+		if x.following > 0 || s.lambda == nil || s.definition() != nil {
+			v = t.execute(&s, new(Value))
+			return
+		}
+		t.claimAll(s.assigns)
+		s.lambda.leaves = true
+		last = newProto(s.lambda, t.in).newClosure(0)
+	}
+	if x.topLevel(Form{args[0], t.Pos()}, scopeArg(args)); last.IsNil() {
+		return v
+	}
+	return t.tailCall(last)
+}
 
 func scopeArg(args []Value) *scope {
 	if len(args) < 2 {

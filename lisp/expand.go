@@ -2,15 +2,16 @@ package lisp
 
 // An expander turns the forms of one top-level form into trees.
 type expander struct {
-	t        *Thread
-	emit     func(statement)
-	pos      Pos // of the nearest form that has one
-	work     int // what macros have built
-	lambdas  int // how many are around the form
-	ahead    *lookahead
-	reifying *reification     // the %reify around the form, if any
-	shared   bool             // the trees are for many interpreters
-	assumes  map[Value]*macro // see expandedForm; nil except in Compile
+	t         *Thread
+	emit      func(statement)
+	pos       Pos // of the nearest form that has one
+	work      int // what macros have built
+	following int // how many top-level forms, or bodies of libraries, are yet to end after this one
+	lambdas   int // how many are around the form
+	ahead     *lookahead
+	reifying  *reification     // the %reify around the form, if any
+	shared    bool             // the trees are for many interpreters
+	assumes   map[Value]*macro // see expandedForm; nil except in Compile
 	// unrepeatable is set once the result may depend on more than the form and on
 	// what names are bound to, or expanding has had an effect.
 	unrepeatable bool

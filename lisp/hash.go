@@ -1,13 +1,13 @@
 package lisp
 
 import (
-	"encoding/binary"
 	"hash/fnv"
 	"hash/maphash"
 	"math"
 	"math/big"
 	"math/bits"
 	"math/rand/v2"
+	"unsafe"
 )
 
 var (
@@ -20,14 +20,24 @@ const hashedParts = 1 << 13
 
 // Hash returns a hash of v on which values that are Equal agree. It differs
 // from one process to the next, so that input cannot be made to collide.
-func Hash(v Value) uint64 { return (&hasher{budget: hashedParts}).hash(v) }
+func Hash(v Value) uint64 { return (&hasher{}).whole(v) }
 
-// StableHash is a slower Hash that is the same in every process.
-func StableHash(v Value) uint64 { return (&hasher{budget: hashedParts, stable: true}).hash(v) }
+// StableHash is a slower Hash that is the same in every process. It counts its steps.
+func StableHash(t *Thread, v Value) uint64 { return (&hasher{thread: t, stable: true}).whole(v) }
 
 type hasher struct {
+	thread *Thread // which counts the work; it may be nil
 	budget int
 	stable bool
+}
+
+func (w *hasher) whole(v Value) uint64 {
+	w.budget = hashedParts
+	h := w.hash(v)
+	if w.thread != nil {
+		w.thread.Step((hashedParts - w.budget) / partsPerStep)
+	}
+	return h
 }
 
 func mix(a, b uint64) uint64 {
@@ -72,6 +82,9 @@ func (w *hasher) entries(table *HashTable) uint64 {
 }
 
 func (w *hasher) atom(v Value) uint64 {
+	if w.thread != nil {
+		w.thread.StepOver(v)
+	}
 	switch v.Kind() {
 	case KindString:
 		return w.text(v.Str())
@@ -133,20 +146,35 @@ func hashWords(v Value) uint64 {
 	return mix(0, mix(uint64(uintptr(v.ptr))^wordSeed[0], v.bits^wordSeed[1]))
 }
 
-// hashText reads a short string as two words, which may overlap.
-func hashText(s string) uint64 {
-	var first, last uint64
-	switch b, n := bytesOf(s), len(s); {
-	case n > 16:
-		return maphash.String(hashSeed, s)
+// shortText is the longest text that textWords covers.
+const shortText = 16
+
+// textWords reads short text as two words, which may overlap.
+func textWords(p unsafe.Pointer, n int) (first, last uint64) {
+	switch {
 	case n >= 8:
-		first, last = binary.LittleEndian.Uint64(b), binary.LittleEndian.Uint64(b[n-8:])
+		return *(*uint64)(p), *(*uint64)(unsafe.Add(p, n-8))
 	case n >= 4:
-		first, last = uint64(binary.LittleEndian.Uint32(b)), uint64(binary.LittleEndian.Uint32(b[n-4:]))
-	case n > 0:
-		first = uint64(b[0]) | uint64(b[n/2])<<8 | uint64(b[n-1])<<16
+		return uint64(*(*uint32)(p)), uint64(*(*uint32)(unsafe.Add(p, n-4)))
 	}
-	return mix(uint64(len(s)), mix(first^wordSeed[0], last^wordSeed[1]))
+	return uint64(*(*byte)(p))<<8 | uint64(*(*byte)(unsafe.Add(p, n>>1))), uint64(*(*byte)(unsafe.Add(p, n-1)))
+}
+
+func hashShortText(n int, first, last uint64) uint64 {
+	return mix(uint64(n), mix(first^wordSeed[0], last^wordSeed[1]))
+}
+
+func hashText(s string) uint64 {
+	if s == "" || len(s) > shortText {
+		return maphash.String(hashSeed, s)
+	}
+	first, last := textWords(unsafe.Pointer(unsafe.StringData(s)), len(s))
+	return hashShortText(len(s), first, last)
+}
+
+// isShortText reports whether v is a string of 1 to shortText bytes, outside any buffer.
+func (v Value) isShortText() bool {
+	return v.bits-(uint64(KindString)<<kindShift+1) < shortText && v.tag() >= uintptr(kindCount)
 }
 
 // floatAsInt returns the int64 that equals f, if there is one.

@@ -34,7 +34,7 @@ func newHashIndex(h *HashTable) *hashIndex {
 		}
 		var free slot
 		if n, ok := h.smallInt(key); !ok || n >= uint64(len(x.direct)) {
-			free = h.firstSlot(key)
+			free = h.firstSlot(key, nil)
 			for x.hashed.get(free) >= 0 {
 				free++
 			}
@@ -55,42 +55,38 @@ func (h *HashTable) smallInt(key Value) (uint64, bool) {
 
 func (h *HashTable) directLimit() uint64 { return uint64(directSpread*h.count + 256) }
 
-func (h *HashTable) firstSlot(key Value) slot {
+func (h *HashTable) firstSlot(key Value, t *Thread) slot {
 	switch {
 	case key.IsInt(), key.IsSymbol():
 		return slot(hashWords(key))
 	case h.strict:
 		return slot(HashIdentity(key))
-	case key.IsString():
-		return slot(hashText(key.Str()))
 	}
-	return slot(Hash(key))
+	return slot((&hasher{thread: t}).whole(key))
 }
 
 // find returns the place of key in items, or -1 and the slot that it would take.
-// It spells out the cases of firstSlot and same that are common, to save calls.
-func (h *HashTable) find(key Value, keyDepth int) (place int, free slot) {
+func (h *HashTable) find(key Value, p probe) (place int, free slot) {
 	x := h.index.Load()
 	if x == nil {
 		if len(h.items) <= unindexedItems {
-			return h.search(key, keyDepth), 0
+			return h.search(key, p), 0
 		}
 		x = h.buildIndex()
 	}
 	var s slot
-	byText := key.IsString() && !h.strict
-	switch n, small := h.smallInt(key); {
-	case small && n < uint64(len(x.direct)):
-		if place = int(x.direct[n]) - 1; place < 0 || h.items[place] == vacant {
-			return -1, 0
-		}
-		return place, 0
+	switch {
+	case key.IsInt() && key.bits < uint64(len(x.direct)):
+		return x.directPlace(h, key.bits), 0
 	case key.IsInt():
 		s = slot(hashWords(key))
-	case byText:
+	case key.IsString() && !h.strict && key.length() < bulkBytes:
 		s = slot(hashText(key.Str()))
 	default:
-		s = h.firstSlot(key)
+		if n, small := h.smallInt(key); small && n < uint64(len(x.direct)) {
+			return x.directPlace(h, n), 0
+		}
+		s = h.firstSlot(key, p.thread)
 	}
 	for reusable := false; ; s++ {
 		if e := x.hashed.entry(s); e != nil {
@@ -105,14 +101,21 @@ func (h *HashTable) find(key Value, keyDepth int) (place int, free slot) {
 			return h.findField(key), free
 		}
 		switch stored := h.items[place]; {
-		case stored == key, byText && stored.IsString() && stored.Str() == key.Str():
+		case stored == key:
 			return place, 0
 		case stored == vacant:
 			reusable = true
-		case !byText && h.same(key, stored, keyDepth):
+		case h.same(key, stored, p):
 			return place, 0
 		}
 	}
+}
+
+func (x *hashIndex) directPlace(h *HashTable, n uint64) int {
+	if place := int(x.direct[n]) - 1; place >= 0 && h.items[place] != vacant {
+		return place
+	}
+	return -1
 }
 
 // add enters the key at place, for which find has returned the slot free.

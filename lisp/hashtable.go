@@ -10,7 +10,7 @@ import (
 // are the same if they are Equal or, in a strict table, Eqv. The zero HashTable
 // is empty and ready to use. Goroutines may share a table that none changes.
 //
-// Its methods count no memory: a builtin allocates HashEntrySize for each entry.
+// Its own methods count neither memory nor steps. Those of Thread that take a table do.
 type HashTable struct {
 	// Rule is for tables whose keys are compared by a script's procedure. It
 	// is what package library needs to find the key that stands for a value.
@@ -65,16 +65,18 @@ func (h *HashTable) IsStrict() bool { return h.strict }
 
 // Get returns the value of key, and whether there is one.
 func (h *HashTable) Get(key Value) (Value, bool) {
-	if place, _ := h.find(key, 0); place >= 0 {
+	if place, _ := h.find(key, probe{}); place >= 0 {
 		return h.items[place+1], true
 	}
 	return Nil, false
 }
 
 // Set gives key a value, and reports whether the key is new.
-func (h *HashTable) Set(key, value Value) (added bool) {
+func (h *HashTable) Set(key, value Value) (added bool) { return h.set(key, value, probe{}) }
+
+func (h *HashTable) set(key, value Value, p probe) (added bool) {
 	h.checkMutable()
-	place, free := h.find(key, 0)
+	place, free := h.find(key, p)
 	if place >= 0 {
 		h.items[place+1] = value
 		return false
@@ -95,7 +97,7 @@ func (h *HashTable) Set(key, value Value) (added bool) {
 // reports whether the key is new. f may change the table.
 func (h *HashTable) Update(key Value, f func(old Value, present bool) Value) (added bool) {
 	h.checkMutable()
-	place, _ := h.find(key, 0)
+	place, _ := h.find(key, probe{})
 	if place < 0 {
 		return h.Set(key, f(Nil, false))
 	}
@@ -108,12 +110,16 @@ func (h *HashTable) Update(key Value, f func(old Value, present bool) Value) (ad
 	return false
 }
 
-// Delete removes key, and reports whether it was there.
-func (h *HashTable) Delete(key Value) bool {
+// Delete removes key, if it is there.
+func (h *HashTable) Delete(key Value) {
 	h.checkMutable()
-	place, _ := h.find(key, 0)
+	place, _ := h.find(key, probe{})
+	h.vacate(place)
+}
+
+func (h *HashTable) vacate(place int) {
 	if place < 0 {
-		return false
+		return
 	}
 	h.items[place], h.items[place+1] = vacant, vacant
 	h.count--
@@ -121,7 +127,6 @@ func (h *HashTable) Delete(key Value) bool {
 		h.items = h.liveItems(len(h.items))
 		h.index.Store(nil)
 	}
-	return true
 }
 
 // Clear removes every entry.
@@ -199,28 +204,30 @@ func (h *HashTable) searchFields(key Value) int {
 	return -1
 }
 
-func (h *HashTable) search(key Value, keyDepth int) int {
+func (h *HashTable) search(key Value, p probe) int {
 	unique := key.IsSymbol() || key.IsChar()
 	for i := 0; i < len(h.items); i += 2 {
 		stored := h.items[i]
 		if stored == key {
 			return i
 		}
-		if !unique && (!key.IsInt() || !stored.IsInt()) && h.same(key, stored, keyDepth) {
+		if !unique && (!key.IsInt() || !stored.IsInt()) && h.same(key, stored, p) {
 			return i
 		}
 	}
 	return h.findField(key)
 }
 
-func (h *HashTable) same(key, stored Value, keyDepth int) bool {
+func (h *HashTable) same(key, stored Value, p probe) bool {
 	switch {
+	case key.IsInt() && stored.IsInt():
+		return key == stored
 	case h.strict:
 		return Eqv(key, stored)
-	case key.IsString():
+	case key.IsString() && key.length() < bulkBytes:
 		return stored.IsString() && key.Str() == stored.Str()
 	}
-	return equalAt(key, stored, keyDepth)
+	return p.equal(key, stored)
 }
 
 func (h *HashTable) buildIndex() *hashIndex {

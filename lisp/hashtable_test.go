@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 
@@ -11,7 +12,7 @@ import (
 )
 
 func randomKey(random *rand.Rand, spread int64) lisp.Value {
-	switch n := random.Int64N(spread); random.IntN(8) {
+	switch n := random.Int64N(spread); random.IntN(10) {
 	case 0:
 		return lisp.Float(float64(n) / 2)
 	case 1:
@@ -28,6 +29,10 @@ func randomKey(random *rand.Rand, spread int64) lisp.Value {
 		}
 		key[len(key)-1] = lisp.Int(n)
 		return lisp.Vector(key)
+	case 6:
+		return lisp.List(lisp.String(strings.Repeat("k", int(n%20))), lisp.Int(n/20))
+	case 7:
+		return lisp.String(strings.Repeat("-", int(n%7)) + strconv.FormatInt(n, 10) + strings.Repeat("-", int(n%17)))
 	case 5:
 		return lisp.Int(n * 37)
 	default:
@@ -36,6 +41,10 @@ func randomKey(random *rand.Rand, spread int64) lisp.Value {
 }
 
 func TestHashTableAgreesWithAList(t *testing.T) {
+	onThread(t, func(th *lisp.Thread) { compareTableWithList(t, th) })
+}
+
+func compareTableWithList(t *testing.T, th *lisp.Thread) {
 	random := rand.New(rand.NewPCG(9, 10))
 	for round := range 24 {
 		table, same := lisp.NewHashTable(0), lisp.Equal
@@ -47,17 +56,20 @@ func TestHashTableAgreesWithAList(t *testing.T) {
 		for step := range 3000 {
 			key, value := randomKey(random, spread), lisp.Int(int64(step))
 			at := slices.IndexFunc(want, func(entry [2]lisp.Value) bool { return same(entry[0], key) })
-			if got, ok := table.Get(key); ok != (at >= 0) || ok && got != want[at][1] {
+			if got, ok := th.Get(table, key); ok != (at >= 0) || ok && got != want[at][1] {
 				t.Fatalf("round %d, step %d: Get(%v) = %v, %t", round, step, key, got, ok)
+			}
+			if step%3 == 0 { // The thread's latest find is then that of another key.
+				th.Get(table, randomKey(random, spread))
 			}
 			shrinking := step/500%2 == 1
 			switch deletes := random.IntN(10) == 0; {
 			case deletes != shrinking:
-				if table.Delete(key); at >= 0 {
+				if th.Delete(table, key); at >= 0 {
 					want = slices.Delete(want, at, at+1)
 				}
 			case at >= 0:
-				table.Update(key, func(lisp.Value, bool) lisp.Value { return value })
+				th.Set(table, key, value)
 				want[at][1] = value
 			default:
 				table.Set(key, value)

@@ -106,6 +106,9 @@ const (
 	opField    // builtin is an accessor, and the cell k is expected to hold it
 	opSetField // likewise a modifier
 	opIsRecord // likewise a predicate
+	opCollect  // adds b to the list that the walk at a is making
+	opExpected // fails, since b is not what the string k describes
+	opLeave    // makes the innermost call from Go return register 0
 
 	opJump // to c
 	opLoop // counts a step and jumps to c
@@ -116,6 +119,9 @@ const (
 	// opNext likewise ends a loop over a list: a ← its cdr, and it goes to c if
 	// that is a pair and to d if it is empty.
 	opNext
+	// opWalk moves the walk at a, of the list b, on by one pair. It goes to c with the
+	// next element, or to d if there is none.
+	opWalk
 
 	// Branches test a and b, and go to c if the test holds and otherwise to d.
 	opIfTrue

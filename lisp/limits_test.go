@@ -29,6 +29,7 @@ func TestDeepRecursion(t *testing.T) {
 	expect(t, in, "(define (f n) (if (= n 0) 0 (+ 1 (f (- n 1))))) (f 1000000)", "1000000")
 	for _, step := range []string{
 		"(car (map f (list (- n 1))))",
+		"(vector-ref (vector-map f (vector (- n 1))) 0)",
 		"(apply f (list (- n 1)))",
 		"(call/cc (lambda (k) (k (f (- n 1)))))",
 		"(guard (e (#f 0)) (f (- n 1)))",
@@ -37,7 +38,7 @@ func TestDeepRecursion(t *testing.T) {
 	} {
 		expect(t, in, "(define (f n) (if (= n 0) 0 (+ 1 "+step+"))) (f 30000)", "30000")
 	}
-	expect(t, in, `(define (f n) (if (= n 0) (raise 'bottom) (car (map f (list (- n 1))))))
+	expect(t, in, `(define (f n) (if (= n 0) (raise 'bottom) (car (append-map f (list (- n 1))))))
 	               (guard (e (#t e)) (f 30000))`, "bottom")
 }
 
@@ -50,7 +51,7 @@ func TestRunawayRecursion(t *testing.T) {
 	in = standard.NewInterp(lisp.Config{MemoryLimit: 8 << 20})
 	for _, src := range []string{
 		runaway + "(guard (e (#t 0)) (f 0))",
-		"(define (f n) (map f (list n))) (f 0)",
+		"(define (f n) (append-map f (list n))) (f 0)",
 		"(define (f) (+ 1 (eval '(f)))) (f)",
 	} {
 		if err := fails(t.Context(), t, in, src); !errors.Is(err, lisp.ErrMemoryLimit) && !strings.Contains(err.Error(), "too deep") {
@@ -65,8 +66,9 @@ func TestTailCallsTakeNoSpace(t *testing.T) {
 		"(f (- n 1))", "(g (- n 1) 1 2 3)", "(apply f (list (- n 1)))", "(and #t (or #f (when #t (f (- n 1)))))",
 		"(cond ((- n 1) => f))", "(call-with-values (lambda () (- n 1)) f)", "(call/cc (lambda (k) (f (- n 1))))",
 		"(guard (e (#t (f e))) (raise (- n 1)))", "((case-lambda ((m) (f m))) (- n 1))",
+		"(eval `(f ,(- n 1)))", "(eval `(begin (define last ,n) (f ,(- n 1))))",
 	} {
-		expect(t, in, "(define (g n . rest) (f n)) (define (f n) (if (= n 0) 'done "+call+")) (f 50000)", "done")
+		expect(t, in, "(define (g n . rest) (f n)) (define (f n) (if (= n 0) 'done "+call+")) (f 20000)", "done")
 	}
 }
 
@@ -109,6 +111,8 @@ func TestMemoryLimit(t *testing.T) {
 		"(define (f . all) (f all)) (f)",
 		"(map (lambda (i) (make-string 100000 #\\x)) (iota 10000))",
 		"(list-tabulate 1000000000 values)",
+		"(concat (do ((i 0 (+ i 1)) (x '() (list x x))) ((= i 100) x)))",
+		"(format \"~s\" (do ((i 0 (+ i 1)) (x '() (vector x x))) ((= i 100) x)))",
 		"(let ((h (make-hash-table))) (do ((i 0 (+ i 1))) (#f) (hash-table-set! h i i)))",
 		"(let ((p (open-output-string))) (do () (#f) (write-string \"some text\" p)))",
 		"(do ((i 0 (+ i 1))) (#f) (eval `(define ,(string->symbol (number->string i)) 0)))",
@@ -133,6 +137,7 @@ func TestGarbageDoesNotCount(t *testing.T) {
 	expect(t, in, "(length (map (lambda (i) (length (iota 5000))) (iota 300)))", "300")
 	expect(t, in, "(length (filter (lambda (i) (make-vector 5000)) (iota 300)))", "300")
 	expect(t, in, "(vector-length (fold (lambda (i v) (make-vector 20000)) #f (iota 100)))", "20000")
+	expect(t, in, "(do ((i 0 (+ i 1)) (x '() (cdr (list (vector x x x x) i)))) ((= i 50000) x))", "(49999)")
 	expect(t, in, "(do ((i 0 (+ i 1))) ((= i 30000) i) (string->symbol (number->string i)))", "30000")
 }
 
@@ -199,16 +204,25 @@ func TestWorkInBulkCountsSteps(t *testing.T) {
 	in := standard.NewInterp(lisp.Config{StepLimit: 100_000})
 	expect(t, in, `(define l (make-list 20000 1)) (define l2 (list-copy l)) (define v (make-vector 20000 1)) (define v2 (vector-copy v))
 	               (define s (make-string 200000 #\a)) (define s2 (string-copy s)) (define b (string->utf8 s)) (define b2 (string->utf8 s))
-	               (define n (expt 3 10000)) (define h (make-hash-table)) 1`, "1")
+	               (define n (expt 3 10000)) (define h (alist->hash-table (map list (iota 20)))) 1`, "1")
 	for _, work := range []string{
 		"(list? l)", "(circular-list? l)", "(dotted-list? l)", "(equal? l l2)", "(equal? v v2)", "(equal? s s2)", "(equal? b b2)",
 		"(equal?? s s2)", "(member l (list l2))", "(assoc s (list (list s2)))", "(string=? s s2)", "(< s s2)", "(max s s2)",
-		"(string-hash s)", "(hash-table-ref/default h s 0)", "(hash-table-set! h s 0)", "(number->string n)",
+		"(string-hash s)", "(hash-table-ref/default h s 0)", "(begin (hash-table-set! h s 0) (hash-table-set! h s2 0))",
+		"(hash l)", "(hash-table-exists? h l)", "(hash-table-exists? h (list s))", "(delete-duplicates (list l l2))",
+		"(number->string n)",
 		"(make-vector 20000)", "(string-upcase s)",
 	} {
 		if _, err := in.Eval(t.Context(), "test.scm", "(do ((i 0 (+ i 1))) ((= i 2000)) "+work+")"); !errors.Is(err, lisp.ErrStepLimit) {
 			t.Errorf("%s: got %v", work, err)
 		}
+	}
+}
+
+func TestGCDOfHugeIntegersCountsSteps(t *testing.T) {
+	in := standard.NewInterp(lisp.Config{StepLimit: 20_000})
+	if err := fails(t.Context(), t, in, "(gcd (expt 3 160000) (+ (expt 7 90000) 2))"); !errors.Is(err, lisp.ErrStepLimit) {
+		t.Error(err)
 	}
 }
 

@@ -1,11 +1,11 @@
 package lisp
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"math"
 	"math/big"
+	"math/bits"
 	"strconv"
 	"strings"
 )
@@ -55,6 +55,9 @@ func ParseNumber(text string, radix, maxBits int) (Value, error) {
 	case strings.Contains(text, "/"):
 		return parseFraction(text, radix, maxBits, exactness == 'i')
 	case signLength(text)+digitsLength(text[signLength(text):], radix) < n:
+		if radix != 10 {
+			return parseBinaryFraction(text, radix, maxBits, exactness == 'e')
+		}
 		return parseDecimal(text, maxBits, exactness == 'e')
 	}
 	v, err := parseInteger(text, radix, maxBits)
@@ -98,8 +101,8 @@ func realLength(s string, radix int) int {
 			return n + 1 + below
 		}
 	}
-	if radix == 10 && strings.HasPrefix(s[n:], ".") {
-		fraction := digitsLength(s[n+1:], 10)
+	if HasFractions(radix) && strings.HasPrefix(s[n:], ".") {
+		fraction := digitsLength(s[n+1:], radix)
 		n, digits = n+1+fraction, digits+fraction
 	}
 	if digits == 0 {
@@ -175,36 +178,24 @@ func parseDecimal(text string, maxBits int, exact bool) (Value, error) {
 	return parseInteger(digits+strings.Repeat("0", zeros), 10, maxBits)
 }
 
-// AppendNumber appends the number v. radix, from 2 to 36, applies to integers.
-func AppendNumber(b []byte, v Value, radix int) []byte {
-	switch {
-	case v.IsInt():
-		return strconv.AppendInt(b, v.Int(), radix)
-	case v.IsBig():
-		return v.Big().Append(b, radix)
+// parseBinaryFraction reads digits with a point, in a radix that is a power of two.
+func parseBinaryFraction(text string, radix, maxBits int, exact bool) (Value, error) {
+	whole, fraction, _ := strings.Cut(text, ".")
+	if exact {
+		return parseFraction(whole+fraction+"/1"+strings.Repeat("0", len(fraction)), radix, maxBits, false)
 	}
-	return appendFloat(b, v.AsFloat())
+	digits, err := parseInteger(whole+fraction, radix, maxBits)
+	if err != nil {
+		return Nil, err
+	}
+	x := new(big.Float).SetInt(digits.AsBig())
+	f, _ := x.SetMantExp(x, -len(fraction)*bits.TrailingZeros(uint(radix))).Float64()
+	if text[0] == '-' {
+		f = math.Copysign(f, -1)
+	}
+	return Float(f), nil
 }
 
-// appendFloat appends the shortest text that reads back as f, always with a point.
-func appendFloat(b []byte, f float64) []byte {
-	switch size := math.Abs(f); {
-	case math.IsNaN(f):
-		return append(b, "+nan.0"...)
-	case math.IsInf(f, 1):
-		return append(b, "+inf.0"...)
-	case math.IsInf(f, -1):
-		return append(b, "-inf.0"...)
-	case size == 0 || 1e-7 <= size && size < 1e21:
-		if b = strconv.AppendFloat(b, f, 'f', -1, 64); f == math.Trunc(f) {
-			b = append(b, ".0"...)
-		}
-		return b
-	}
-	mantissa, exponent, _ := bytes.Cut(strconv.AppendFloat(nil, f, 'e', -1, 64), []byte("e"))
-	if b = append(b, mantissa...); bytes.IndexByte(mantissa, '.') < 0 {
-		b = append(b, ".0"...)
-	}
-	power, _ := strconv.Atoi(string(exponent))
-	return strconv.AppendInt(append(b, 'e'), int64(power), 10)
-}
+// HasFractions reports whether floats are written and read in that radix: ten, and
+// those in which each float has an end.
+func HasFractions(radix int) bool { return radix == 10 || radix&(radix-1) == 0 }

@@ -1,6 +1,7 @@
 package lisp_test
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -127,9 +128,9 @@ func (g *generator) atom() string {
 		"-9223372036854775808", "4294967296", "3037000500", "9007199254740993", "9007199254740992.0")
 }
 
-// fill expands a template. N is a number, T a test, F a procedure and V a variable
+// fill expands a template. N is a number, T a test, F a procedure, L a list and V a variable
 // in scope; % is any arithmetic and < any comparison. A, B, G, H and I are new
-// names: $ puts A and B in scope as numbers, and & puts G there as a procedure.
+// names: $ puts A and B in scope as numbers until ^, and & puts G there as a procedure.
 func (g *generator) fill(template string, depth int) string {
 	numbers, procs := g.numbers, g.procs
 	defer func() { g.numbers, g.procs = numbers, procs }()
@@ -144,6 +145,8 @@ func (g *generator) fill(template string, depth int) string {
 			b.WriteString(g.test(depth - 1))
 		case 'F':
 			b.WriteString(g.pick(append([]string{"+", "max", g.fill("(lambda (A B) $N)", depth-1)}, g.procs...)...))
+		case 'L':
+			b.WriteString(g.fill(g.pick("(list N N)", "(list N N N)", "(cons N (if T '() 5))", "(if T '() '(1 2 3 4 5 6 7 8 9 10 11))"), depth-1))
 		case 'V':
 			b.WriteString(g.pick(g.numbers...))
 		case 'A', 'B', 'G', 'H', 'I':
@@ -159,6 +162,8 @@ func (g *generator) fill(template string, depth int) string {
 					g.numbers = append(g.numbers, name+id)
 				}
 			}
+		case '^':
+			g.numbers = numbers
 		case '&':
 			g.procs = append(slices.Clip(procs), "G"+id)
 		default:
@@ -196,6 +201,13 @@ var numberTemplates = []string{
 	"(let ((H (make-box N))) (set-unbox! H N) (if (box? H) (unbox H) 0))",
 	"(guard (e (#t (note 'caught) N)) (vector-ref (vector N N) N))", "(call/cc (lambda (H) (% N (if T (H N) N))))",
 	"(let-values (((A B) (values N N))) $N)", "(again N 2)",
+	"(let G ((A N) (B N) (I 0)) $(if (eqv? I 2) B (G (+ A 1) (note N) (+ I 1))))", "(do ((A (if T 1 'a) (- A 1)) (I 0 (+ (note I) 1))) ((eqv? I 2) A))",
+	"(fold F N L)", "(fold (lambda (A B) $N^) N L)", "(apply + (map (lambda (A) $N^) L))", "(fold - 0 (map (if T - abs) L))",
+	"(fold + 1 (filter (lambda (A) $T^) L))", "(length (remove even? L))", "(length (filter (if T zero? 5) L))",
+	"(begin (for-each (lambda (A) $(note N)^) L) N)", "(call/cc (lambda (H) (for-each (lambda (A) $(when T (H N))^) L) N))",
+	"(fold (lambda (H I) (% (H) I)) 1 (map (lambda (A) $(lambda () N)^) L))", "(car (map (lambda (A . rest) $N^) L))",
+	"(guard (H ((number? H) (% H N))) (% N (if T (raise (if T N 'other)) N)))",
+	"(guard (H ((error? H) (car (error-object-irritants H)))) (fold (lambda (A B) $(if T (error \"stop\" N) N)^) 0 L))",
 }
 
 var testTemplates = []string{
@@ -234,6 +246,9 @@ func TestCompilerAgreesWithTreeWalker(t *testing.T) {
 		err := in.Do(t.Context(), func(th *lisp.Thread) { text = f(th).String() })
 		if err != nil && strings.Contains(err.Error(), "internal error") {
 			t.Error(err)
+		}
+		if e, ok := errors.AsType[*lisp.Error](err); ok && !strings.Contains(e.Message, "before it is defined") {
+			text = fmt.Sprint(e.Message, e.Irritants)
 		}
 		return fmt.Sprint(text, notes, err != nil), err == nil
 	}

@@ -2,7 +2,6 @@ package lisp
 
 import (
 	"iter"
-	"slices"
 	"unsafe"
 )
 
@@ -35,10 +34,27 @@ func List(items ...Value) Value { return ListOnto(items, Empty) }
 
 // ListOnto returns a list of items that ends in tail.
 func ListOnto(items []Value, tail Value) Value {
-	for _, item := range slices.Backward(items) {
-		tail = Cons(item, tail)
+	for len(items) > 0 {
+		// The rest of a list must not keep alive an earlier element that may hold much.
+		start := len(items) - 1
+		for start > 0 && len(items)-start < pairsPerBlock && items[start-1].isLeaf() {
+			start--
+		}
+		first := newBlock(len(items) - start)
+		pair := first
+		for _, item := range items[start : len(items)-1] {
+			next := pair.nextInBlock()
+			*pair.Pair(), pair = Pair{item, next}, next
+		}
+		*pair.Pair() = Pair{items[len(items)-1], tail}
+		items, tail = items[:start], first
 	}
 	return tail
+}
+
+// isLeaf reports whether v is small and refers to no other value.
+func (v Value) isLeaf() bool {
+	return !v.isReference() || v.IsSymbol() || v.IsString() && v.length() <= bytesPerStep
 }
 
 // ListLength returns the length of v. It reports false if v is not a list, is

@@ -128,8 +128,12 @@ func (p *Port) Print(t *Thread, v Value, style Style) {
 		p.WriteString(t, v.Str())
 		return
 	}
+	if v.IsInt() {
+		p.Write(t, AppendNumber(t.digits[:0], v, 10))
+		return
+	}
 	pr := printer{style: style, thread: t, port: p, limit: chunkLength, text: make([]byte, 0, 32)}
-	if v.isContainer() && (style == WriteShared || isCircular(t, v)) {
+	if v.isContainer() && (style == WriteShared || mayBeCircular(t, v)) {
 		pr.labels = findLabels(t, v, style == WriteShared)
 	}
 	pr.print(v)

@@ -1,7 +1,6 @@
 package lisp
 
 import (
-	"math/bits"
 	"strconv"
 	"unicode/utf8"
 )
@@ -39,6 +38,9 @@ func (v Value) String() string {
 func Text(t *Thread, v Value, style Style) string {
 	if v.IsString() && style == Display {
 		return v.Str()
+	}
+	if v.IsInt() {
+		return t.String(strconv.FormatInt(v.Int(), 10)).Str()
 	}
 	var port Port
 	port.Print(t, v, style)
@@ -191,70 +193,4 @@ func (p *printer) advanceTable(c *printing, items []Value, i int) (Value, bool) 
 	p.add("(")
 	c.next, c.started = i+1, true
 	return items[i], true
-}
-
-// isCircular reports whether v contains itself anywhere. A walk that enters a
-// cycle goes round it for ever, so it is enough to compare each container with
-// the ancestor at the last depth that was a power of two, as Brent does.
-func isCircular(t *Thread, v Value) bool {
-	type rest struct {
-		parts []Value
-		depth uint
-	}
-	var ancestors [bits.UintSize + 1]Value
-	stack := append(make([]rest, 0, 8), rest{v.parts(), 1})
-	for len(stack) > 0 {
-		top := &stack[len(stack)-1]
-		if len(top.parts) == 0 {
-			stack = stack[:len(stack)-1]
-			continue
-		}
-		v, depth := top.parts[0], top.depth
-		top.parts = top.parts[1:]
-		if !v.isContainer() {
-			continue
-		}
-		t.Step(1)
-		if depth&(depth-1) == 0 {
-			ancestors[bits.Len(depth)] = v
-		} else if ancestors[bits.Len(depth)] == v {
-			return true
-		}
-		if len(top.parts) == 0 {
-			stack = stack[:len(stack)-1]
-		}
-		stack = append(stack, rest{v.parts(), depth + 1})
-	}
-	return false
-}
-
-// findLabels returns the containers in v that are reached again from inside
-// themselves or, if shared is set, from anywhere.
-func findLabels(t *Thread, v Value, shared bool) map[Value]int {
-	labels := map[Value]int{}
-	unfinished := map[Value]bool{v: true} // false once it has been left
-	defer func() { t.Release(visitSize * (len(unfinished) - 1)) }()
-	for stack := []printing{{container: v}}; len(stack) > 0; {
-		t.Step(1)
-		top := &stack[len(stack)-1]
-		parts := top.container.parts()
-		if top.next == len(parts) {
-			unfinished[top.container] = false
-			stack = stack[:len(stack)-1]
-			continue
-		}
-		part := parts[top.next]
-		top.next++
-		if len(part.parts()) == 0 {
-			continue
-		}
-		if inside, seen := unfinished[part]; !seen {
-			t.Hold(visitSize)
-			unfinished[part] = true
-			stack = append(stack, printing{container: part})
-		} else if inside || shared {
-			labels[part] = -1
-		}
-	}
-	return labels
 }

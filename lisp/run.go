@@ -284,6 +284,14 @@ func (t *Thread) run(pc *instr, fp frame) Value {
 				pc = pc.set(fp, Bool(op.accepts(*fp.at(pc.b))))
 				continue
 			}
+		case opCollect:
+			if last := fp.at(pc.a + walkLast); !last.endsBlock() {
+				pair := last.nextInBlock()
+				*pair.Pair() = Pair{*fp.at(pc.b), immediate(KindEmpty, 0)}
+				last.Pair().Cdr, *last = pair, pair
+				pc = pc.next()
+				continue
+			}
 
 		case opJump:
 			pc = pc.jump(pc.c)
@@ -317,6 +325,22 @@ func (t *Thread) run(pc *instr, fp frame) Value {
 			}
 			pc = pc.next()
 			continue
+		case opWalk:
+			w := fp.shift(pc.a)
+			if rest := w.at(walkRest).Cdr(); t.fuel > 0 && rest.ptr != w.at(walkMark).ptr {
+				t.fuel--
+				if *w.at(walkRest) = rest; !rest.IsPair() {
+					pc = pc.jump(pc.d)
+					continue
+				}
+				count := &w.at(walkCount).bits
+				if *count++; *count&(*count-1) == 0 {
+					*w.at(walkMark) = rest
+				}
+				*w.at(walkElement) = rest.Car()
+				pc = pc.jump(pc.c)
+				continue
+			}
 		case opIfTrue:
 			pc = pc.branch(fp.at(pc.a).Truthy())
 			continue
@@ -405,6 +429,12 @@ func (t *Thread) run(pc *instr, fp frame) Value {
 				pc, fp = header.next(), callee
 				continue
 			}
+		} else if v.is(KindBuiltin) && !(*Builtin)(v.ptr).tailCalls && t.fuel > 0 {
+			t.fuel--
+			*callee.at(0), *callee.at(linkReg) = v, Value{unsafe.Pointer(pc), uint64(pc.a)}
+			t.pc, t.fp = pc, fp
+			v = t.callBuiltin((*Builtin)(v.ptr), callee, int(pc.b))
+			goto resume
 		}
 		pc, fp = t.slowCall(pc, fp, v)
 		continue

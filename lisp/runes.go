@@ -13,10 +13,11 @@ import (
 // not UTF-8 counts as one character.
 
 const (
-	minIndexed   = 48       // bytes
-	runesPerMark = 16       // characters between two marks of an index
-	indexedBytes = 64 << 20 // text that the indexes of a thread may keep alive
-	minIndexes   = 8        // indexes that a thread keeps, however long their text
+	minIndexed      = 48       // bytes
+	minIndexedASCII = 256      // for text that a quick scan finds to be ASCII
+	runesPerMark    = 16       // characters between two marks of an index
+	indexedBytes    = 64 << 20 // text that the indexes of a thread may keep alive
+	minIndexes      = 8        // indexes that a thread keeps, however long their text
 )
 
 // RuneCount returns the number of characters in s.
@@ -24,6 +25,9 @@ func (t *Thread) RuneCount(s string) int {
 	if len(s) < minIndexed {
 		ascii := asciiPrefix(s)
 		return ascii + utf8.RuneCountInString(s[ascii:])
+	}
+	if len(s) < minIndexedASCII && asciiPrefix(s) == len(s) {
+		return len(s)
 	}
 	return t.runes.of(s).count(s)
 }
@@ -36,10 +40,10 @@ func (t *Thread) RuneOffset(s string, i int) int {
 		return -1
 	case x != nil && i <= x.ascii && unsafe.StringData(x.text) == unsafe.StringData(s):
 		return i
+	case len(s) < minIndexedASCII && asciiPrefix(s[:i]) == i:
+		return i
 	case len(s) >= minIndexed:
 		return t.runes.of(s).offset(s, i)
-	case asciiPrefix(s[:i]) == i:
-		return i
 	}
 	return skipRunes(s, 0, i)
 }

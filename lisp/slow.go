@@ -109,6 +109,15 @@ func (t *Thread) slow(pc *instr, fp frame) (*instr, frame) {
 	case opLoop:
 		t.Step(1)
 		return pc.jump(pc.c), fp
+	case opWalk:
+		t.prepareWalk(pc, fp.shift(pc.a), *fp.at(pc.b))
+		return pc, fp
+	case opCollect:
+		t.collectInNewBlock(fp.shift(pc.a), *fp.at(pc.b))
+	case opExpected:
+		panic(Expected(pc.k.Str(), *fp.at(pc.b)))
+	case opLeave:
+		return t.leaveRun(*fp.at(0))
 	case opField, opSetField, opIsRecord:
 		args := [2]Value{*fp.at(pc.b), *fp.at(pc.c)}
 		*fp.at(pc.a) = t.Call(pc.cell().value, args[:pc.argc]...)

@@ -26,27 +26,28 @@ func (t *Thread) String(s string) Value {
 	return String(s)
 }
 
-// A long result of Concat is a prefix of a buffer with room to spare:
+// A long result of Concat lies at one end of a buffer with room to spare:
 //
-//	| stringBuffer | bytes in use …      | room … |
-//	               ^ ptr
+//	| stringBuffer | bytes in use …      | room … |     to append to
+//	| room … | bytes in use …      | stringBuffer |     to prepend to
 //
-// Appending to the string that ends where the room begins fills the room, which
-// makes a loop of appends linear. Bytes in use never change.
+// Adding to the string that borders on the room fills the room, which makes a loop
+// of appends, or of prepends, linear. Bytes in use never change.
 type stringBuffer struct {
 	used     atomic.Int64 // claimed by compare-and-swap, since threads share strings
 	capacity int64
 }
 
 const (
-	flagBuffered = 1 << 54 // string: a stringBuffer precedes the bytes
+	flagAppendable  = 1 << 54 // string: a stringBuffer precedes the bytes
+	flagPrependable = 1 << 53 // string: a stringBuffer follows the bytes
 
 	bufferHeader = int(unsafe.Sizeof(stringBuffer{}))
 	minBuffered  = 64 // copying a shorter string costs less than a buffer
 )
 
-// Concat joins strings. Building a string by appending to it again and again
-// takes time in proportion to its final length.
+// Concat joins strings. Building a string by adding to one of its ends again and
+// again takes time in proportion to its final length.
 func Concat(t *Thread, parts ...Value) Value {
 	total := 0
 	for _, part := range parts {
@@ -58,36 +59,77 @@ func Concat(t *Thread, parts ...Value) Value {
 	if total == 0 {
 		return String("")
 	}
-	first := parts[0]
-	if first.length() == total {
+	switch first, last := parts[0], parts[len(parts)-1]; {
+	case first.length() == total:
 		return first
-	}
-	if first.length() < minBuffered {
+	case max(first.length(), last.length()) < minBuffered:
 		t.Alloc(total)
 		text := make([]byte, total)
 		fill(text, parts)
 		return sequence(KindString, text)
+	case first.length() >= last.length():
+		return appendTo(t, first, parts, total)
+	default:
+		return prependTo(t, last, parts, total)
 	}
+}
+
+func appendTo(t *Thread, first Value, parts []Value, total int) Value {
+	text, capacity := first.ptr, total
+	if first.bits&flagAppendable != 0 {
+		capacity = (*stringBuffer)(unsafe.Add(text, -bufferHeader)).claim(first.length(), total)
+	}
+	if capacity == 0 {
+		fill(unsafe.Slice((*byte)(text), total)[first.length():], parts[1:])
+	} else {
+		words := newStringBuffer(t, capacity)
+		(*stringBuffer)(unsafe.Pointer(&words[0])).start(total, capacity)
+		text = unsafe.Pointer(&words[bufferHeader/wordSize])
+		fill(unsafe.Slice((*byte)(text), total), parts)
+	}
+	return reference(KindString, text, flagAppendable|uint64(total))
+}
+
+func prependTo(t *Thread, last Value, parts []Value, total int) Value {
+	var end unsafe.Pointer
 	capacity := total
-	if first.bits&flagBuffered != 0 {
-		buffer := (*stringBuffer)(unsafe.Add(first.ptr, -bufferHeader))
-		if int64(total) <= buffer.capacity && buffer.used.CompareAndSwap(int64(first.length()), int64(total)) {
-			fill(unsafe.Slice((*byte)(first.ptr), total)[first.length():], parts[1:])
-			return reference(KindString, first.ptr, flagBuffered|uint64(total))
-		}
-		if buffer.used.Load() == int64(first.length()) {
-			capacity += total / 2
-		}
+	if last.bits&flagPrependable != 0 {
+		end = unsafe.Add(last.ptr, last.length())
+		capacity = (*stringBuffer)(end).claim(last.length(), total)
 	}
-	t.Alloc(bufferHeader + capacity)
-	// Words, so that the header is aligned for atomic use.
-	words := make([]uint64, (bufferHeader+capacity+7)/8)
-	buffer := (*stringBuffer)(unsafe.Pointer(&words[0]))
-	buffer.capacity = int64(capacity)
-	buffer.used.Store(int64(total))
-	text := unsafe.Add(unsafe.Pointer(buffer), bufferHeader)
+	if capacity == 0 {
+		parts = parts[:len(parts)-1]
+	} else {
+		words := newStringBuffer(t, capacity)
+		end = unsafe.Pointer(&words[len(words)-bufferHeader/wordSize])
+		(*stringBuffer)(end).start(total, capacity)
+	}
+	text := unsafe.Add(end, -total)
 	fill(unsafe.Slice((*byte)(text), total), parts)
-	return reference(KindString, text, flagBuffered|uint64(total))
+	return reference(KindString, text, flagPrependable|uint64(total))
+}
+
+// newStringBuffer returns words, so that the header is aligned for atomic use.
+func newStringBuffer(t *Thread, capacity int) []uint64 {
+	t.Alloc(bufferHeader + capacity)
+	return make([]uint64, (bufferHeader+capacity+wordSize-1)/wordSize)
+}
+
+func (b *stringBuffer) start(used, capacity int) {
+	b.used.Store(int64(used))
+	b.capacity = int64(capacity)
+}
+
+// claim takes the room to grow a string of b from length to total bytes, and returns 0.
+// If it cannot, it returns the capacity that a new buffer should have.
+func (b *stringBuffer) claim(length, total int) (capacity int) {
+	switch {
+	case int64(total) <= b.capacity && b.used.CompareAndSwap(int64(length), int64(total)):
+		return 0
+	case b.used.Load() == int64(length):
+		return total + total/2
+	}
+	return total
 }
 
 func fill(text []byte, parts []Value) {

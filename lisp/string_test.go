@@ -21,7 +21,11 @@ func TestStringsAgreeWithGo(t *testing.T) {
 			for step := range 300 {
 				stem := max(len(made)-1-random.IntN(20)/18, 0)
 				piece := pieces[random.IntN(min(len(pieces), 2+step/(1+round)))]
-				made, want = append(made, lisp.Concat(th, made[stem], lisp.String(piece))), append(want, want[stem]+piece)
+				if round%3 == 1 || round%3 == 2 && step/50%2 == 1 {
+					made, want = append(made, lisp.Concat(th, lisp.String(piece), made[stem])), append(want, piece+want[stem])
+				} else {
+					made, want = append(made, lisp.Concat(th, made[stem], lisp.String(piece))), append(want, want[stem]+piece)
+				}
 				for _, k := range []int{len(made) - 1, random.IntN(len(made))} {
 					checkCharacters(t, th, random, made[k].Str(), want[k])
 				}
@@ -54,6 +58,22 @@ func TestAppendingCopiesLinearly(t *testing.T) {
 		for range 100_000 {
 			longer := lisp.Concat(th, s, lisp.String("λ"))
 			if unsafe.StringData(longer.Str()) != unsafe.StringData(s.Str()) {
+				copied += len(s.Str())
+			}
+			s = longer
+		}
+		if copied > 4*len(s.Str()) {
+			t.Errorf("copied %d bytes to build %d", copied, len(s.Str()))
+		}
+	})
+}
+
+func TestPrependingCopiesLinearly(t *testing.T) {
+	onThread(t, func(th *lisp.Thread) {
+		s, copied := lisp.String(""), 0
+		for range 100_000 {
+			longer := lisp.Concat(th, lisp.String("a"), lisp.String("b"), s)
+			if unsafe.StringData(longer.Str()[2:]) != unsafe.StringData(s.Str()) {
 				copied += len(s.Str())
 			}
 			s = longer

@@ -3,6 +3,7 @@ package lisp
 import (
 	"context"
 	"errors"
+	"math/big"
 	"sync"
 	"sync/atomic"
 )
@@ -25,6 +26,9 @@ type Thread struct {
 	pending   []Value     // the procedure and arguments of tailCall
 	libraries [][]Value   // the variables of standard libraries, as far as this thread has met them
 	starting  bool        // it holds in.librariesMu
+	operands  [2]big.Int  // see BigOperands
+	digits    [20]byte    // of an integer that is being printed
+	foundAt   uint        // see Get
 	runes     runeIndexes // for string-ref
 	unflushed openFiles
 }
@@ -38,7 +42,7 @@ type progress struct {
 	syntaxDepth int
 	collecting  int           // one more than the nesting whose results are kept
 	frameless   *Builtin      // the builtin that callShort is running without a frame
-	receiver    *continuation // of the innermost call/cc
+	receiver    *continuation // of the innermost call/cc or guard
 	expanding   *use          // the define-macro whose transformer is running
 }
 

@@ -34,11 +34,16 @@ func (x *expander) topLevel(f Form, top *scope) {
 	case m == nil || m.expression != nil:
 		x.emit(x.statement(x.expanded(form, m, top)))
 	case m.splice != nil:
-		for _, inner := range m.splice(x.newUse(m, form, top)) {
+		forms := m.splice(x.newUse(m, form, top))
+		x.following += len(forms)
+		for _, inner := range forms {
+			x.following--
 			x.topLevel(inner, top)
 		}
 	case m.declare != nil:
+		x.following++
 		m.declare(x.newUse(m, form, top))
+		x.following--
 	default:
 		for _, d := range m.define(x.newUse(m, form, top)) {
 			x.defineGlobal(d, top)

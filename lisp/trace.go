@@ -1,8 +1,6 @@
 package lisp
 
-import (
-	"slices"
-)
+import "slices"
 
 // An error keeps this many of the innermost and outermost frames.
 const innerFrames, outerFrames = 16, 4
@@ -42,32 +40,52 @@ func (t *Thread) locate(e *Error) *Error {
 		return e
 	}
 	located := *e
-	if !e.Pos.IsValid() {
-		located.Pos = t.Pos()
-	}
-	if e.Proc == "" && !e.located {
-		located.Proc = t.culprit(e.anonymous)
-	}
-	located.Stack = append(slices.Clip(e.Stack), t.backtrace()...)
-	located.located, located.forked = true, t.IsFork()
+	t.fillIn(&located)
 	return &located
 }
 
-// culprit names the builtin that is running, or else the procedure.
-func (t *Thread) culprit(notBuiltin bool) string {
-	if b := t.runningBuiltin(); b != nil && !notBuiltin {
-		return b.Name
+func (t *Thread) fillIn(e *Error) {
+	if !e.Pos.IsValid() {
+		e.Pos = t.Pos()
 	}
-	for fp, pc := range t.frames() {
-		if pc != &builtinPC {
-			return fp.at(0).Lambda().Name
-		}
+	if e.Proc == "" && !e.located {
+		e.Proc = t.culprit(e.anonymous)
 	}
-	return ""
+	var room [innerFrames + outerFrames]Frame
+	e.Stack = slices.Concat(e.Stack, t.backtrace(room[:0]))
+	e.located, e.forked = true, t.IsFork()
 }
 
-func (t *Thread) backtrace() []Frame {
-	var stack []Frame
+// culprit names the builtin that is running, or else the procedure. In the place of
+// one that only the standard libraries can call, it names what the script has called.
+func (t *Thread) culprit(notBuiltin bool) string {
+	b := t.runningBuiltin()
+	if b != nil && !notBuiltin && !isPrivate(b.Name) {
+		return b.Name
+	}
+	called := ""
+	for fp, pc := range t.frames() {
+		var name string
+		switch proc := *fp.at(0); {
+		case pc == &builtinPC:
+			name = proc.Builtin().Name
+		case proc.IsStandardProcedure():
+			name = proc.Lambda().Name
+		case called != "":
+			return called
+		case pc.builtin != nil && pc != t.pc && !isPrivate(pc.builtin.Name):
+			return pc.builtin.Name
+		default:
+			return proc.Lambda().Name
+		}
+		if isRaiser := notBuiltin && fp == t.fp && pc == &builtinPC; !isRaiser && !isPrivate(name) && t.in.env.has(name) {
+			called = name
+		}
+	}
+	return called
+}
+
+func (t *Thread) backtrace(stack []Frame) []Frame {
 	skipped := 0
 	for fp, pc := range t.frames() {
 		if pc == &builtinPC {

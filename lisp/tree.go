@@ -106,6 +106,7 @@ type Lambda struct {
 	Free   []*Var // the variables of enclosing scopes that Body uses
 
 	topLevel  bool // it is a top-level form made into a procedure
+	leaves    bool // even so, it makes tail calls
 	evaluates bool // it calls eval or load, which may redefine names while it runs
 }
 

@@ -79,9 +79,26 @@
     ;; Is map, which always goes from left to right.
     (define (map-in-order procedure list . lists) (apply map procedure list lists))
 
+    (define (hashable? same?) (or (eq? same? eq?) (eq? same? eqv?) (eq? same? equal?)))
+
+    ;; Gives a hash table of the elements of set, where that saves comparing each pair.
+    (define (index same? set . others)
+      (and (hashable? same?)
+           (> (apply + (length set) (map length others)) 40)
+           (alist->hash-table (map list set) same?)))
+
+    (define (membership same? set)
+      (let ((table (index same? set)))
+        (lambda (x) (if table (hash-table-exists? table x) (member x set same?)))))
+
     ;; Returns set with each x that it lacks added in front.
     (define (lset-adjoin same? set . xs)
-      (fold (lambda (x set) (if (any (lambda (y) (same? y x)) set) set (cons x set))) set xs))
+      (define table (and (pair? xs) (pair? (cdr xs)) (index same? set xs)))
+      (fold (lambda (x set)
+              (cond ((if table (hash-table-exists? table x) (any (lambda (y) (same? y x)) set)) set)
+                    (else (when table (hash-table-set! table x #t))
+                          (cons x set))))
+            set xs))
 
     ;; Returns the elements that are in any of the lists.
     (define (lset-union same? . sets)
@@ -89,11 +106,11 @@
 
     ;; Returns the elements of set that are in all of the other lists.
     (define (lset-intersection same? set . sets)
-      (filter (lambda (x) (every (lambda (other) (member x other same?)) sets)) set))
+      (fold (lambda (other set) (filter (membership same? other) set)) set sets))
 
     ;; Returns the elements of set that are in none of the other lists.
     (define (lset-difference same? set . sets)
-      (remove (lambda (x) (any (lambda (other) (member x other same?)) sets)) set))
+      (fold (lambda (other set) (remove (membership same? other) set)) set sets))
 
     ;; Returns the elements that are in an odd number of the lists.
     (define (lset-xor same? . sets)
@@ -105,7 +122,8 @@
 
     ;; Returns whether the lists have the same elements, in any order.
     (define (lset= same? . sets)
-      (neighbours? (lambda (a b) (and (lset<= same? a b) (lset<= (lambda (y x) (same? x y)) b a))) sets))
+      (neighbours? (lambda (a b) (and (lset<= same? a b)
+                                      (lset<= (if (hashable? same?) same? (lambda (y x) (same? x y))) b a))) sets))
 
     ;; Appends the lists by changing the last pair of each.
     (define (append! . lists)

@@ -67,8 +67,9 @@ func (p port[T]) in(v lisp.Value) (x T) {
 }
 
 func (p port[T]) out(t *lisp.Thread, x T, err error) lisp.Value {
-	lisp.Check(err)
 	switch {
+	case err != nil:
+		lisp.Check(err)
 	case p.isInt:
 		return lisp.Int(*(*int64)(unsafe.Pointer(&x)))
 	case p.isFloat:

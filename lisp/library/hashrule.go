@@ -7,11 +7,11 @@ import (
 
 // SRFI 69, for how keys are compared.
 var hashRules = []lisp.Builtin{
-	hashing("hash", "x", "equal?", 0, func(_ *lisp.Thread, x lisp.Value) uint64 { return lisp.StableHash(x) }),
+	hashing("hash", "x", "equal?", 0, lisp.StableHash),
 	hashing("string-hash", "string", "string=?", 0,
-		func(_ *lisp.Thread, s lisp.Value) uint64 { return lisp.StableHash(s.As(lisp.KindString)) }),
+		func(t *lisp.Thread, s lisp.Value) uint64 { return lisp.StableHash(t, s.As(lisp.KindString)) }),
 	hashing("string-ci-hash", "string", "string-ci=?", 0,
-		func(t *lisp.Thread, s lisp.Value) uint64 { return lisp.StableHash(foldCase(t, s)) }),
+		func(t *lisp.Thread, s lisp.Value) uint64 { return lisp.StableHash(t, foldCase(t, s)) }),
 	// An address differs between processes, so a stored result must not depend on it.
 	hashing("hash-by-identity", "x", "eq?", lisp.Random, func(_ *lisp.Thread, x lisp.Value) uint64 { return lisp.HashIdentity(x) }),
 	{Name: "hash-table-equivalence-function", Params: "table", Doc: "Returns the procedure by which table compares keys.",
@@ -34,7 +34,6 @@ func hashing(name, param, same string, effect lisp.Effects, hash func(*lisp.Thre
 			if bound.AsInt() <= 0 {
 				panic(lisp.Expected("a positive bound", bound))
 			}
-			t.StepOver(args[0])
 			return lisp.Int(int64(hash(t, args[0]) % uint64(bound.Int())))
 		}}
 }
@@ -84,7 +83,7 @@ func makeHashTable(t *lisp.Thread, args []lisp.Value) lisp.Value {
 		case "eq?", "eqv?":
 			return h.Value()
 		case "string-ci=?":
-			hash = t.Lookup("string-ci-hash")
+			hash = t.StandardBuiltin("string-ci-hash")
 		}
 	}
 	h.Rule = vectorOf(t, keyRule{same, hash, new(lisp.HashTable).Value()})
@@ -96,9 +95,9 @@ func keyProcedure(t *lisp.Thread, table lisp.Value, field int, usual, strict str
 	case ruleOf(h) != nil:
 		return ruleOf(h)[field]
 	case h.IsStrict():
-		return t.Lookup(strict)
+		return t.StandardBuiltin(strict)
 	}
-	return t.Lookup(usual)
+	return t.StandardBuiltin(usual)
 }
 
 // A keyAction says what is about to be done with a key.

@@ -30,8 +30,7 @@ var hashTables = []lisp.Builtin{
 	{Name: "hash-table-ref/default", Params: "table key default", Doc: "Returns the value of key, or default if it has none.",
 		Fn3: func(t *lisp.Thread, table, key, otherwise lisp.Value) lisp.Value {
 			h := asHashTable(table)
-			t.StepOver(key)
-			if value, present := h.Get(storedKey(t, h, key, leave)); present {
+			if value, present := t.Get(h, storedKey(t, h, key, leave)); present {
 				return value
 			}
 			return otherwise
@@ -42,29 +41,26 @@ var hashTables = []lisp.Builtin{
 	{Name: "hash-table-delete!", Params: "table key", Doc: "Removes key, if it is there.", Effects: lisp.Mutates0,
 		Fn2: func(t *lisp.Thread, table, key lisp.Value) lisp.Value {
 			h := asHashTable(table)
-			t.StepOver(key)
-			h.Delete(storedKey(t, h, key, forget))
+			t.Delete(h, storedKey(t, h, key, forget))
 			return lisp.Unspecified
 		}},
 	{Name: "hash-table-update!", Params: "table key f [missing]", Effects: lisp.Mutates0 | lisp.Calls2 | lisp.Calls3,
 		Doc: "Replaces the value of key by what f gives for it. A new key starts from (missing), or raises an error.",
 		Fn: func(t *lisp.Thread, args []lisp.Value) lisp.Value {
-			return updateKey(t, args[0], args[1], func(old lisp.Value, present bool) lisp.Value {
-				if !present {
-					old = whenMissing(t, args[1], args, 3)
-				}
-				return t.Call1(args[2], old)
-			})
+			old, present := lookUp(t, args[0], args[1])
+			if !present {
+				old = whenMissing(t, args[1], args, 3)
+			}
+			return setKey(t, args[0], args[1], t.Call1(args[2], old))
 		}},
 	{Name: "hash-table-update!/default", Params: "table key f default", Effects: lisp.Mutates0 | lisp.Calls2,
 		Doc: "Replaces the value of key by what f gives for it. A new key starts from default.",
 		Fn: func(t *lisp.Thread, args []lisp.Value) lisp.Value {
-			return updateKey(t, args[0], args[1], func(old lisp.Value, present bool) lisp.Value {
-				if !present {
-					old = args[3]
-				}
-				return t.Call1(args[2], old)
-			})
+			old, present := lookUp(t, args[0], args[1])
+			if !present {
+				old = args[3]
+			}
+			return setKey(t, args[0], args[1], t.Call1(args[2], old))
 		}},
 }
 
@@ -90,8 +86,7 @@ func whenMissing(t *lisp.Thread, key lisp.Value, args []lisp.Value, i int) lisp.
 
 func lookUp(t *lisp.Thread, table, key lisp.Value) (lisp.Value, bool) {
 	h := asHashTable(table)
-	t.StepOver(key)
-	return h.Get(storedKey(t, h, key, leave))
+	return t.Get(h, storedKey(t, h, key, leave))
 }
 
 func hasKey(t *lisp.Thread, table, key lisp.Value) lisp.Value {
@@ -100,21 +95,7 @@ func hasKey(t *lisp.Thread, table, key lisp.Value) lisp.Value {
 }
 
 func setKey(t *lisp.Thread, table, key, value lisp.Value) lisp.Value {
-	t.StepOver(key)
-	if h := asHashTable(table); h.Set(storedKey(t, h, key, enter), value) {
-		t.Alloc(lisp.HashEntrySize)
-	}
-	return lisp.Unspecified
-}
-
-func updateKey(t *lisp.Thread, table, key lisp.Value, f func(old lisp.Value, present bool) lisp.Value) lisp.Value {
 	h := asHashTable(table)
-	if !h.Rule.IsNil() {
-		return setKey(t, table, key, f(lookUp(t, table, key)))
-	}
-	t.StepOver(key)
-	if h.Update(key, f) {
-		t.Alloc(lisp.HashEntrySize)
-	}
+	t.Set(h, storedKey(t, h, key, enter), value)
 	return lisp.Unspecified
 }

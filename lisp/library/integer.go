@@ -3,6 +3,8 @@ package library
 import (
 	"math"
 	"math/big"
+	"math/bits"
+	"slices"
 
 	"github.com/memlisp/memlisp/lisp"
 )
@@ -83,7 +85,8 @@ func divideWhole(t *lisp.Thread, n, d lisp.Value, floor bool) (quotient, rest li
 	case x.IsInt() && y.IsInt() && x.Int() != math.MinInt64:
 		quotient, rest = lisp.Int(x.Int()/y.Int()), lisp.Int(x.Int()%y.Int())
 	default:
-		q, r := new(big.Int).QuoRem(x.AsBig(), y.AsBig(), new(big.Int))
+		dividend, divisor := t.BigOperands(x, y)
+		q, r := new(big.Int).QuoRem(dividend, divisor, new(big.Int))
 		quotient, rest = t.Integer(q), t.Integer(r)
 	}
 	if floor && rest != lisp.Int(0) && signOf(rest) != signOf(y) {
@@ -93,27 +96,35 @@ func divideWhole(t *lisp.Thread, n, d lisp.Value, floor bool) (quotient, rest li
 }
 
 func truncateQuotient(t *lisp.Thread, n, d lisp.Value) lisp.Value {
+	if n.IsBig() && d.IsInt() && d.Int() != 0 {
+		return t.Integer(new(big.Int).Quo(t.BigOperands(n, d)))
+	}
 	quotient, _ := divideWhole(t, n, d, false)
 	return quotient
 }
 
+// remainderByWord spares a big integer's remainder the quotient, which is as large as it.
+func remainderByWord(t *lisp.Thread, n *big.Int, d uint) lisp.Value {
+	t.Step(len(n.Bits()) / 8)
+	var rest uint
+	for _, word := range slices.Backward(n.Bits()) {
+		_, rest = bits.Div(rest, uint(word), d)
+	}
+	return lisp.Int(int64(n.Sign()) * int64(rest))
+}
+
 func truncateRemainder(t *lisp.Thread, n, d lisp.Value) lisp.Value {
+	if n.IsBig() && d.IsInt() && 0 < d.Int() && d.Int() <= math.MaxInt {
+		return remainderByWord(t, n.Big(), uint(d.Int()))
+	}
 	_, rest := divideWhole(t, n, d, false)
 	return rest
 }
 
 func floorRemainder(t *lisp.Thread, n, d lisp.Value) lisp.Value {
+	if n.IsBig() && n.Big().Sign() > 0 && d.IsInt() && d.Int() > 0 {
+		return truncateRemainder(t, n, d)
+	}
 	_, rest := divideWhole(t, n, d, true)
 	return rest
-}
-
-func gcd(t *lisp.Thread, a, b lisp.Value) lisp.Value {
-	if a.IsBig() || b.IsBig() {
-		return t.Integer(new(big.Int).GCD(nil, nil, a.AsBig(), b.AsBig()))
-	}
-	x, y := a.Int(), b.Int()
-	for y != 0 {
-		x, y = y, x%y
-	}
-	return absolute(t, lisp.Int(x))
 }

@@ -39,7 +39,7 @@ var numbers = nilSafe([]lisp.Builtin{
 	{Name: "rationalize", Params: "x tolerance", Fn2: rationalize,
 		Doc: "Returns the value of the simplest fraction that differs from x by no more than tolerance."},
 
-	{Name: "number->string", Params: "x [radix]", Doc: "Returns the text of x. A radix other than 10 needs an integer.",
+	{Name: "number->string", Params: "x [radix]", Doc: "Returns the text of x. The radix of a float must be 10 or a power of two.",
 		Fn1: func(t *lisp.Thread, x lisp.Value) lisp.Value { return numberToString(t, x, 10) },
 		Fn2: func(t *lisp.Thread, x, radix lisp.Value) lisp.Value { return numberToString(t, x, asRadix(radix)) }},
 	{Name: "string->number", Params: "string [radix]", Doc: "Returns the number that string spells, or #f.",
@@ -89,53 +89,6 @@ func absolute(t *lisp.Thread, x lisp.Value) lisp.Value {
 		return lisp.Neg(t, x)
 	}
 	return x
-}
-
-func rounding(round func(float64) float64) func(*lisp.Thread, lisp.Value) lisp.Value {
-	return func(_ *lisp.Thread, x lisp.Value) lisp.Value {
-		if x.IsFloat() {
-			return lisp.Float(round(x.Float()))
-		}
-		return asNumber(x)
-	}
-}
-
-// roundToDigits rounds the decimal that x prints as, since that is the number
-// its user sees: 2.675 is a tie, though the nearest float lies just below it.
-func roundToDigits(t *lisp.Thread, x, digits lisp.Value) lisp.Value {
-	n := digits.AsInt()
-	if !isFinite(asNumber(x)) || x.IsExact() && n >= 0 {
-		return x
-	}
-	if x.IsFloat() && 0 <= n && n <= 22 { // where a float holds the power of ten exactly
-		scale := math.Pow10(int(n))
-		scaled := x.Float() * scale
-		if nearest := math.RoundToEven(scaled); math.Abs(scaled) < 1e12 && math.Abs(scaled-nearest) < 0.499 {
-			return lisp.Float(nearest / scale)
-		}
-	}
-	decimal, length := fractionOf(x), int64(400)
-	if x.IsFloat() {
-		decimal.SetString(strconv.FormatFloat(x.Float(), 'e', -1, 64))
-	} else {
-		length = int64(x.AsBig().BitLen()/3 + 2)
-	}
-	n = max(min(n, length), -length) // x has no digit further from the point
-	unit := new(big.Rat).SetInt(new(big.Int).Exp(big.NewInt(10), big.NewInt(max(n, -n)), nil))
-	if n > 0 {
-		unit.Inv(unit)
-	}
-	decimal.Quo(decimal, unit)
-	units, rest := new(big.Int).DivMod(decimal.Num(), decimal.Denom(), new(big.Int))
-	if side := rest.Lsh(rest, 1).Cmp(decimal.Denom()); side > 0 || side == 0 && units.Bit(0) == 1 {
-		units.Add(units, big.NewInt(1))
-	}
-	decimal.Mul(decimal.SetInt(units), unit)
-	if x.IsExact() {
-		return t.Integer(decimal.Num())
-	}
-	f, _ := decimal.Float64()
-	return lisp.Float(math.Copysign(f, x.Float()))
 }
 
 func toExact(t *lisp.Thread, x lisp.Value) lisp.Value {
@@ -212,8 +165,8 @@ func numberToString(t *lisp.Thread, x lisp.Value, radix int) lisp.Value {
 	if x.IsInt() {
 		return t.String(strconv.FormatInt(x.Int(), radix))
 	}
-	if asNumber(x).IsFloat() && radix != 10 {
-		panic(lisp.Expected("an integer, since the radix is not 10", x))
+	if asNumber(x).IsFloat() && !lisp.HasFractions(radix) {
+		panic(lisp.Expected("an integer, since the radix is neither 10 nor a power of two", x))
 	}
 	if x.IsBig() {
 		t.Step(len(x.Big().Bits()))

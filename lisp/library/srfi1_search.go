@@ -36,8 +36,9 @@ var listFilters = []lisp.Builtin{
 			return deleteByKey(t, args, func(entry lisp.Value) lisp.Value { return entry.AsPair().Car })
 		}},
 	{Name: "delete-duplicates", Params: "list [same?]", Effects: lisp.Fresh | lisp.Calls1,
-		Doc: "Keeps the first of each set of equal? elements, in linear time. With same?, it compares every pair.",
-		Fn1: deleteEqualDuplicates, Fn2: deleteDuplicates},
+		Doc: "Keeps the first of each set of equal? elements, in linear time. With a same? other than eq?, eqv? or equal?, it compares every pair.",
+		Fn1: func(t *lisp.Thread, list lisp.Value) lisp.Value { return deleteSeen(t, list, new(lisp.HashTable)) },
+		Fn2: deleteDuplicates},
 
 	{Name: "find", Params: "predicate list", Effects: lisp.Calls0, Doc: "Returns the first element that satisfies predicate, or #f.",
 		Fn2: func(t *lisp.Thread, predicate, list lisp.Value) lisp.Value {
@@ -147,12 +148,10 @@ func deleteByKey(t *lisp.Thread, args []lisp.Value, keyOf func(lisp.Value) lisp.
 	return out.list()
 }
 
-func deleteEqualDuplicates(t *lisp.Thread, list lisp.Value) lisp.Value {
+func deleteSeen(t *lisp.Thread, list lisp.Value, seen *lisp.HashTable) lisp.Value {
 	var out listBuilder
-	var seen lisp.HashTable
 	for pair := range pairsOf(t, list) {
-		if seen.Set(pair.Car(), lisp.True) {
-			t.Alloc(lisp.HashEntrySize)
+		if t.Set(seen, pair.Car(), lisp.True) {
 			out.add(t, pair.Car())
 		}
 	}
@@ -160,6 +159,9 @@ func deleteEqualDuplicates(t *lisp.Thread, list lisp.Value) lisp.Value {
 }
 
 func deleteDuplicates(t *lisp.Thread, list, same lisp.Value) lisp.Value {
+	if b := same.Builtin(); b != nil && b.IsStandard() && (b.Name == "equal?" || b.Name == "eqv?" || b.Name == "eq?") {
+		return deleteSeen(t, list, makeHashTable(t, []lisp.Value{same}).HashTable())
+	}
 	var out listBuilder
 elements:
 	for pair := range pairsOf(t, list) {

@@ -72,3 +72,18 @@
 (define reentrant (delay (begin (set! tries (+ tries 1)) (if (> tries 5) tries (force reentrant)))))
 (test 6 (force reentrant))
 (test '(#t 1 2) (list (promise? (make-promise 1)) (force (make-promise 1)) (force 2)))
+
+;; Walks that compile to loops fail as their builtins do.
+(test-error "map: expected a list that is not circular" (map (lambda (x) x) (cons 0 (circular-list 1 2 3))))
+(test-error "fold: expected a list that is not circular" (fold + 0 (circular-list 1)))
+(test-error "for-each: expected a list, got (1 . 2)" (for-each (lambda (x) x) '(1 . 2)))
+(test-error "filter: expected a procedure, got 5" (filter 5 '()))
+(test 5000 (call/cc (lambda (k) (let ((n 0)) (for-each (lambda (x) (set! n (+ n x)) (when (= n 5000) (k n))) (circular-list 1 1))))))
+(test (iota 100 0 2) (filter even? (map (lambda (x) x) (iota 200))))
+
+;; A guard that sees an exception without a panic behaves as any other.
+(test '(outer 1) (guard (e (#t (list 'outer e))) (guard (e ((string? e) e)) (+ 1 (raise 1)))))
+(test 2 (guard (e (#t e)) (guard (e ((raise 2) e)) (raise 1))))
+(test 7 (guard (e (#t e)) (let down ((n 50000)) (if (= n 0) (apply raise '(7)) (+ 1 (down (- n 1)))))))
+(test 3 (call/cc (lambda (k) (guard (e ((k e) 0)) (raise 3)))))
+(test 4 (guard (e (#t 0)) (call/cc (lambda (k) (k 4)))))
