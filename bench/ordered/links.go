@@ -67,7 +67,7 @@ func basket(name, selection string, aside bool) duel.Workload {
 		           (willbe spent (g_sum (basket) product (* qty price)))
 		           (tabu () (baskets (sum one)) (with_both (sum (g_first1 (basket) both ())))
 		                    (revenue (sum (if one spent 0))) (revenue_of_both (sum (if both (* qty price) 0))))))`,
-		SQL: `SELECT count(*), count(*) FILTER (has_dept), sum(spent), coalesce(sum(total) FILTER (has_dept), 0) FROM (
+		SQL: `SELECT count(*), count(*) FILTER (has_dept), coalesce(sum(spent), 0), coalesce(sum(total) FILTER (has_dept), 0) FROM (
 		        SELECT bool_or(dept = 35) AS has_dept, sum(qty * price) FILTER (sku = 4766) AS spent, sum(qty * price) AS total
 		        FROM sales LEFT JOIN products USING (sku)
 		        WHERE year(day) = 2024 AND basket IN (SELECT basket FROM sales WHERE year(day) = 2024 AND sku = 4766) GROUP BY basket)`,
