@@ -55,12 +55,12 @@ var groupings = []duel.Workload{
 	ask("median of timestamps", `events (tabu () (day (date (median moment))))`, `SELECT median(moment)::DATE FROM events`),
 	ask("corr and stddev", `events (tabu () (r (corr reading weight)) (sd (stddev weight)))`,
 		`SELECT corr(reading, weight), stddev(weight) FROM events`),
-	store("a user's fold", `events (tabu (city) (peak (fold (lambda (peak x) (if (> (abs x) peak) (abs x) peak)) 0.0 reading)))`,
-		`SELECT city, list_reduce(list(reading), lambda peak, x: if(abs(x) > peak, abs(x), peak), 0::DOUBLE) FROM events GROUP BY 1`, "city"),
+	store("a user's fold", `events (tabu (visitor) (peak (fold (lambda (peak x) (if (> (abs x) peak) (abs x) peak)) 0.0 reading)))`,
+		`SELECT visitor, list_reduce(list(reading), lambda peak, x: if(abs(x) > peak, abs(x), peak), 0::DOUBLE) FROM events GROUP BY 1`, "visitor"),
 }
 
 var orderings = []duel.Workload{
-	store("sort by long strings", `events (colord url id) (sort url)`, `SELECT url, id FROM events ORDER BY url`, "url, id"),
+	store("sort by long strings", `events (sel mobile) (colord url id) (sort url)`, `SELECT url, id FROM events WHERE mobile ORDER BY url`, "url, id"),
 	store("sort by floats", `events (colord id weight token) (sort (desc weight))`,
 		`SELECT id, weight, token FROM events ORDER BY weight DESC`, "weight DESC, id"),
 	ask("top 100 by long strings", `events (sort (desc url)) (limit 100) (colord id url)`,

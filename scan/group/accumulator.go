@@ -96,11 +96,7 @@ func (a *Accumulator) Add(t *lisp.Thread, b Batch) {
 	}
 	var present, exact expr.Mask
 	if v.Nils != nil {
-		for i := range present.And(b.Live, v.Nils).All() {
-			if a.nils.Set(b.group(i)); b.Groups == nil {
-				break
-			}
-		}
+		a.markNils(&b, present.And(b.Live, v.Nils))
 		b.Live = present.Without(b.Live, v.Nils)
 	}
 	if b.Groups == nil && (a.op == Min || a.op == Max) {
@@ -119,9 +115,43 @@ func (a *Accumulator) Add(t *lisp.Thread, b Batch) {
 		if a.op != Sum || b.Groups != nil || !a.sumUndecoded(v, b.Live, count) {
 			a.ints.fold(a.op, v.Ints(), b, count, before)
 		}
+	case v.Type == shard.String && (a.op == Min || a.op == Max):
+		a.improveStrings(t, &b)
 	default:
 		for i := range b.Live.All() {
 			a.addBoxed(t, b.group(i), v.At(i))
+		}
+	}
+}
+
+// markNils notes the groups of the given places.
+func (a *Accumulator) markNils(b *Batch, places *expr.Mask) {
+	if !places.Any() {
+		return
+	}
+	a.nils = extended(a.nils, shard.Words(a.groups), 0)
+	switch nils := a.nils; {
+	case b.Groups == nil:
+		nils[0] |= 1
+	case len(nils) > len(places) || nils.Count() < a.groups:
+		for w, word := range places {
+			for ; word != 0; word &= word - 1 {
+				// Most are marked already, and a store would make the next row wait.
+				if g := b.Groups[64*w+bits.TrailingZeros64(word)]; nils[g/64]>>(g%64)&1 == 0 {
+					nils[g/64] |= 1 << (g % 64)
+				}
+			}
+		}
+	}
+}
+
+// improveStrings passes quickly over the strings that change no minimum or maximum.
+func (a *Accumulator) improveStrings(t *lisp.Thread, b *Batch) {
+	a.boxed = extended(a.boxed, a.groups, lisp.Nil)
+	strings := b.Values.Strings()
+	for i := range b.Live.All() {
+		if best := a.boxed[b.group(i)]; !best.IsString() || (strings[i] < best.Str()) == (a.op == Min) {
+			a.addBoxed(t, b.group(i), lisp.String(strings[i]))
 		}
 	}
 }

@@ -2,6 +2,7 @@ package group
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/scan/cell"
@@ -32,20 +33,33 @@ func (x *Index) Find(v lisp.Value) int64 {
 	return int64(entry) - 1
 }
 
-// FindInts is Find for keys of a type that uses Ints. Out may be keys itself.
-func (x *Index) FindInts(typ shard.Type, keys, out []int64) {
-	ints, out := &x.ints[typ], out[:len(keys)]
-	if ints.slots != nil {
-		ints.findHashed(keys, out)
+// Partitions is an index in parts, as many as a power of two, which can be filled in parallel.
+// A key belongs to the part that PartitionOf names. Only a lone part may be an array.
+type Partitions []IntIndex
+
+// PartitionOf returns the part of a key, out of so many.
+func PartitionOf(key int64, parts int) int { return int(mix(key)>>20) & (parts - 1) }
+
+// Find sets out[i] to the number of keys[i], or to -1. Out may be keys itself.
+// Any goroutines may call it once nothing more is numbered.
+func (p Partitions) Find(keys, out []int64) {
+	if p[0].slots == nil {
+		p[0].findInArray(keys, out[:len(keys)])
 		return
 	}
-	if len(ints.places) == 0 {
-		for i := range out {
-			out[i] = -1
-		}
-		return
+	for from := 0; from < len(keys); from += lookAhead {
+		p.findHashed(keys[from:min(from+lookAhead, len(keys))], out[from:])
 	}
-	places, low := ints.places, ints.low
+}
+
+// FindOne is Find for one key.
+func (p Partitions) FindOne(key int64) int64 { return int64(p[PartitionOf(key, len(p))].find(key)) - 1 }
+
+func (x *IntIndex) findInArray(keys, out []int64) {
+	places, low := x.places, x.low
+	if len(places) == 0 {
+		places = []uint32{0}
+	}
 	last := uint64(len(places) - 1)
 	for i, key := range keys {
 		place := uint64(key - low)
@@ -57,12 +71,18 @@ func (x *Index) FindInts(typ shard.Type, keys, out []int64) {
 	}
 }
 
-// findHashed looks at two slots without a branch, which settles nearly every key.
-func (x *intIndex) findHashed(keys, out []int64) {
-	slots, mask := x.slots, uint64(len(x.slots)-1)
+// findHashed looks at two slots for each key without a branch, so that the cache misses
+// overlap. That settles most keys, and it comes back for the others.
+func (p Partitions) findHashed(keys, out []int64) {
+	var later [lookAhead]struct {
+		key   int64
+		place int
+	}
+	n, out := uint(0), out[:len(keys)]
 	for i, key := range keys {
+		x := &p[PartitionOf(key, len(p))]
 		home := x.home(key)
-		a, b := slots[home&mask], slots[(home+1)&mask]
+		a, b := x.slots[home], x.slots[(home+1)&uint64(len(x.slots)-1)]
 		full := min(a.entry, b.entry)
 		if a.key != key {
 			a.entry = 0
@@ -71,24 +91,22 @@ func (x *intIndex) findHashed(keys, out []int64) {
 			b.entry = 0
 		}
 		entry := a.entry | b.entry
-		if uint64(full) > uint64(entry)<<32 { // both hold other keys
-			entry = x.find(key)
-		}
-		out[i] = int64(entry) - 1
+		out[i], later[n%lookAhead].key, later[n%lookAhead].place = int64(entry)-1, key, i
+		_, taken := bits.Sub64(uint64(entry)<<32, uint64(full), 0) // 1 if both hold other keys
+		n += uint(taken)
+	}
+	for _, l := range later[:n] {
+		out[l.place] = p.FindOne(l.key)
 	}
 }
 
 // find returns the entry of key, or zero.
-func (x *intIndex) find(key int64) uint32 {
-	if x.slots == nil {
-		if place := uint64(key - x.low); place < uint64(len(x.places)) {
-			return x.places[place]
-		}
-		return 0
+func (x *IntIndex) find(key int64) uint32 {
+	if x.slots != nil {
+		return probe(x.slots, x.home(key), key).entry
 	}
-	for i, mask := x.home(key), uint64(len(x.slots)-1); ; i++ {
-		if s := &x.slots[i&mask]; s.entry == 0 || s.key == key {
-			return s.entry
-		}
+	if place := uint64(key - x.low); place < uint64(len(x.places)) {
+		return x.places[place]
 	}
+	return 0
 }

@@ -15,7 +15,7 @@ type Index struct {
 	values []lisp.Value
 	text   int // the bytes of the strings among them
 
-	ints    [shard.Any]intIndex // by type; whole floats count as Int, others go by their bits
+	ints    [shard.Any]IntIndex // by type; whole floats count as Int, others go by their bits
 	strings map[string]uint32
 	others  lisp.HashTable
 	ofNil   uint32 // plus one
@@ -101,13 +101,13 @@ func (x *Index) NumberAll(v *expr.Vec, all *expr.Mask, out []uint32) {
 	ints, from := v.Ints(), 0
 	add := func(key int64) uint32 { return x.add(expr.Box(v.Type, key)) }
 	for i := range new(expr.Mask).And(all, v.Nils).All() {
-		x.ints[v.Type].number(ints[from:i], v.Min, v.Max, out[from:], add)
+		x.ints[v.Type].Number(ints[from:i], v.Min, v.Max, out[from:], add)
 		out[i], from = x.Number(lisp.Nil), i+1
 	}
-	x.ints[v.Type].number(ints[from:], v.Min, v.Max, out[from:], add)
+	x.ints[v.Type].Number(ints[from:], v.Min, v.Max, out[from:], add)
 }
 
-// hasOffsets reports whether v is a column that an intIndex takes as fast as a cache by code would.
+// hasOffsets reports whether v is a column that an IntIndex takes as fast as a cache by code would.
 func hasOffsets(v *expr.Vec) bool {
 	if v == nil {
 		return false
@@ -120,7 +120,7 @@ func hasOffsets(v *expr.Vec) bool {
 func (x *Index) Bytes() int {
 	bytes := x.text + lisp.ValueSize*cap(x.values) + lisp.HashEntrySize*(len(x.strings)+x.others.Len())
 	for i := range x.ints {
-		bytes += x.ints[i].bytes()
+		bytes += x.ints[i].Bytes()
 	}
 	return bytes
 }

@@ -102,7 +102,7 @@ func (k *Keys) Bytes() int {
 		bytes += k.parts[i].Bytes()
 	}
 	for i := range k.pairs {
-		bytes += k.pairs[i].index.bytes() + 8*cap(k.pairs[i].left)
+		bytes += k.pairs[i].index.Bytes() + 8*cap(k.pairs[i].left)
 	}
 	return bytes
 }
@@ -111,7 +111,7 @@ func (k *Keys) Bytes() int {
 type pairing struct {
 	left, right []uint32
 	shift       int
-	index       intIndex
+	index       IntIndex
 }
 
 // join replaces each of left by the number of its pair with right, a number of part i+1.
@@ -121,7 +121,7 @@ func (k *Keys) join(i int, left, right []uint32) {
 		lefts = len(k.pairs[i-1].left)
 	}
 	if shift := bits.Len(uint(len(k.parts[i+1].values))); shift > p.shift {
-		p.shift, p.index = shift, intIndex{limit: p.index.limit}
+		p.shift, p.index = shift, IntIndex{limit: p.index.limit}
 		for number := range p.left {
 			*p.index.entry(int64(p.left[number])<<shift | int64(p.right[number])) = uint32(number + 1)
 		}
@@ -130,7 +130,7 @@ func (k *Keys) join(i int, left, right []uint32) {
 	for j := range left {
 		k.joined[j] = int64(left[j])<<(p.shift&63) | int64(right[j])
 	}
-	p.index.number(k.joined, 0, int64(lefts)<<p.shift, left, func(key int64) uint32 {
+	p.index.Number(k.joined, 0, int64(lefts)<<p.shift, left, func(key int64) uint32 {
 		p.left, p.right = append(p.left, uint32(key>>p.shift)), append(p.right, uint32(key&(1<<p.shift-1)))
 		return uint32(len(p.left) - 1)
 	})

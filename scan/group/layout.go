@@ -67,8 +67,8 @@ func (l *Layout) Rows(t *lisp.Thread, pool parallel.Pool) []int32 {
 	return rows
 }
 
-// EachGroup calls do with the places of each group that has any, in parallel.
-func (l *Layout) EachGroup(t *lisp.Thread, pool parallel.Pool, do func(t *lisp.Thread, group, from, to int)) {
+// EachGroup visits the places of each group that has any, in parallel. Open gives each worker its own visitor.
+func (l *Layout) EachGroup(t *lisp.Thread, pool parallel.Pool, open func(t *lisp.Thread) (visit func(group, from, to int))) {
 	const mostTasks = 64
 	groups, rows := len(l.Starts)-1, int(l.Starts[len(l.Starts)-1])
 	tasks := min(groups, mostTasks)
@@ -76,11 +76,14 @@ func (l *Layout) EachGroup(t *lisp.Thread, pool parallel.Pool, do func(t *lisp.T
 		g, _ := slices.BinarySearch(l.Starts, int32(task*rows/tasks))
 		return g
 	}
-	parallel.Each(t, pool.Size(tasks, rows), tasks, func(t *lisp.Thread, task int) {
-		for g, end := firstOf(task), firstOf(task+1); g < end; g++ {
-			if from, to := int(l.Starts[g]), int(l.Starts[g+1]); from < to {
-				t.Step(1)
-				do(t, g, from, to)
+	parallel.Run(t, pool.Size(tasks, rows), tasks, func(t *lisp.Thread, q *parallel.Queue) {
+		visit := open(t)
+		for task := range q.All {
+			for g, end := firstOf(task), firstOf(task+1); g < end; g++ {
+				if from, to := int(l.Starts[g]), int(l.Starts[g+1]); from < to {
+					t.Step(1)
+					visit(g, from, to)
+				}
 			}
 		}
 	})

@@ -46,11 +46,9 @@ func newTimeline(t *lisp.Thread, x *index, time *relation.Column) *timeline {
 	layout := x.layOut(t, untimed(times))
 	l := &timeline{typ: times.Type, rows: layout.Rows(t, pool), groups: make([]history, x.count)}
 	if l.typ == shard.Float || l.typ.UsesInts() {
-		run.Hold(t, 8*n+4*(n/rowsPerSlot+3*x.count))
-		l.ticks, l.slots = make([]int64, n), make([]int32, n/rowsPerSlot+3*x.count)
+		l.ticks, l.slots = relation.Allocate[int64](t, run, n), relation.Allocate[int32](t, run, n/rowsPerSlot+3*x.count)
 	} else {
-		run.Hold(t, lisp.ValueSize*n)
-		l.boxed = make([]lisp.Value, n)
+		l.boxed = relation.Allocate[lisp.Value](t, run, n)
 	}
 	pool.EachSpan(t, n, func(_ *lisp.Thread, from, to int) {
 		for i, place := range layout.Places[from:to] {
@@ -64,13 +62,23 @@ func newTimeline(t *lisp.Thread, x *index, time *relation.Column) *timeline {
 			}
 		}
 	})
-	layout.EachGroup(t, pool, func(t *lisp.Thread, g, from, to int) {
-		if g == x.count {
-			return
-		}
-		l.groups[g] = history{from: int32(from), to: int32(to), slots: from/rowsPerSlot + 3*g}
-		if l.sort(t, run, from, to); l.ticks != nil {
-			l.cut(t, &l.groups[g])
+	sorted := &relation.Array{Vector: shard.Vector{Type: shard.Int, Ints: l.ticks}, Boxed: l.boxed}
+	if l.ticks == nil {
+		sorted.Type = shard.Any
+	}
+	layout.EachGroup(t, pool, func(t *lisp.Thread) func(g, from, to int) {
+		sorter := run.Sorter([]*relation.Array{sorted}, []bool{false})
+		return func(g, from, to int) {
+			if g == x.count {
+				return
+			}
+			l.groups[g] = history{from: int32(from), to: int32(to), slots: from/rowsPerSlot + 3*g}
+			if l.ticks == nil || !slices.IsSorted(l.ticks[from:to]) {
+				l.sort(t, run, sorter, from, to)
+			}
+			if l.ticks != nil {
+				l.cut(t, &l.groups[g])
+			}
 		}
 	})
 	return l
@@ -96,28 +104,25 @@ func floatTick(f float64) int64 {
 }
 
 // sort puts the places of a group in the order of time.
-func (l *timeline) sort(t *lisp.Thread, run *relation.Run, from, to int) {
-	var times order.Column
-	if l.ticks == nil {
-		times.Type, times.Boxed = shard.Any, l.boxed[from:to]
-	} else if times.Type, times.Ints = shard.Int, l.ticks[from:to]; slices.IsSorted(times.Ints) {
-		return
-	}
+func (l *timeline) sort(t *lisp.Thread, run *relation.Run, sorter *order.Sorter, from, to int) {
 	run.Hold(t, 28*(to-from))
 	defer run.Release(t, 28*(to-from))
-	sorted := order.Sort(t, run.Engine.Pool, []order.Column{times})
-	permute(t, l.rows[from:to], sorted)
-	permute(t, times.Ints, sorted)
-	permute(t, times.Boxed, sorted)
+	sorted := sorter.Sort(t, from, to)
+	permute(t, l.rows, from, sorted)
+	permute(t, l.ticks, from, sorted)
+	permute(t, l.boxed, from, sorted)
 }
 
-func permute[T any](t *lisp.Thread, values []T, sorted []int32) {
-	before := slices.Clone(values)
-	for from, to := range parallel.Spans(t, min(len(values), len(sorted))) {
-		for i := from; i < to; i++ {
-			values[i] = before[sorted[i]]
-		}
+// permute puts the values from first on, if there are any, into the order of their indexes in sorted.
+func permute[T any](t *lisp.Thread, values []T, first int, sorted []int32) {
+	if values == nil {
+		return
 	}
+	moved := make([]T, len(sorted))
+	for from, to := range parallel.Spans(t, len(sorted)) {
+		relation.LookUp(sorted[from:to], values, moved[from:to])
+	}
+	copy(values[first:], moved)
 }
 
 // cut fills in the slots of a group.
@@ -223,7 +228,7 @@ func (s *seeker) seekTicks(times *expr.Vec, out []int64) {
 
 // ticksOf returns the times as ticks, and takes the group from those that are nil or NaN.
 func (s *seeker) ticksOf(times *expr.Vec, groups []int64) []int64 {
-	withoutNils(times, groups)
+	relation.Fill(groups, times.Nils, -1)
 	if times.Type != shard.Float {
 		return times.Ints()
 	}

@@ -4,9 +4,8 @@ import (
 	"slices"
 
 	"github.com/memlisp/memlisp/internal/kernel"
-	"github.com/memlisp/memlisp/scan/cell"
+	"github.com/memlisp/memlisp/scan/distinct"
 	"github.com/memlisp/memlisp/scan/expr"
-	"github.com/memlisp/memlisp/scan/group"
 	"github.com/memlisp/memlisp/scan/relation"
 	"github.com/memlisp/memlisp/shard"
 )
@@ -40,15 +39,15 @@ func (s *searcher) find(r *relation.Reader, out []int64) {
 		f := &s.finders[i+1]
 		s.next = slices.Grow(s.next[:0], len(out))[:len(out)]
 		f.find(r.Read(s.columns[i+1]), r.Live, s.next)
-		size := int64(f.table.Len())
+		size := int64(f.set.Len)
 		for place, number := range s.next {
 			out[place] = (out[place]*size + number) | (out[place]|number)>>63
 		}
-		pairs.FindInts(shard.Int, out, out)
+		pairs.FindInts(out, out)
 	}
 }
 
-// A finder looks up one key. A string or float that is stored as a code is looked up once for its shard.
+// A finder looks up one key. A string that is stored as a code is looked up once for its shard.
 type finder struct {
 	key
 
@@ -57,6 +56,10 @@ type finder struct {
 	known     bool    // none is zero, and the codes that are found lie from low to high
 	low, high int
 	gapless   bool
+
+	asked   []uint32 // codes that are yet to be looked up
+	strings []string
+	found   []int64
 
 	flags   []uint8       // 1 for each code that is found
 	flagged *shard.Column // whose codes those are, if they stand for integers
@@ -69,37 +72,21 @@ func (f *finder) find(v *expr.Vec, live *expr.Mask, out []int64) {
 		kernel.Widen(codes.U8, column.Base()-f.members.low, out)
 		kernel.Widen(codes.U16, column.Base()-f.members.low, out)
 		kernel.Widen(codes.U32, column.Base()-f.members.low, out)
-	case v.Type != 0 && v.Type.UsesInts():
-		f.table.FindInts(v.Type, v.Ints(), out)
-	case f.load(v):
+	case v.Type == shard.String && f.load(v):
 		findCodes(f, codes.U8, out)
 		findCodes(f, codes.U16, out)
 		findCodes(f, codes.U32, out)
 	default:
-		values := v.Values()
-		for i := range out {
-			if out[i] = -1; live.Has(i) {
-				out[i] = f.table.Find(values[i])
-			}
-		}
+		f.set.Find(v, live, out)
+		return
 	}
-	withoutNils(v, out)
-}
-
-// withoutNils sets -1 wherever v is nil.
-func withoutNils(v *expr.Vec, out []int64) {
-	for i := range v.Nils.All() {
-		if i >= len(out) {
-			return
-		}
-		out[i] = -1
-	}
+	relation.Fill(out, v.Nils, -1)
 }
 
 // load prepares for the codes of v, if it has any and that pays.
 func (f *finder) load(v *expr.Vec) bool {
 	column, _ := v.Codes()
-	if column == nil || column != f.column && !group.WorthCaching(column, v.Len()) {
+	if column == nil || column != f.column && !distinct.WorthCaching(column, v.Len()) {
 		return false
 	}
 	if column != f.column && !sameStrings(column, f.column) {
@@ -110,20 +97,30 @@ func (f *finder) load(v *expr.Vec) bool {
 }
 
 func sameStrings(a, b *shard.Column) bool {
-	return b != nil && a.Type() == shard.String && b.Type() == shard.String && slices.Equal(a.Dict().Strings, b.Dict().Strings)
+	return b != nil && slices.Equal(a.Dict().Strings, b.Dict().Strings)
 }
 
-func (f *finder) learn(code int) {
-	f.byCode[code] = int32(f.table.Find(cell.Value(nil, f.column.Value(uint32(code)))) + 2)
+// learn looks up the strings of the codes that have been asked for.
+func (f *finder) learn() {
+	f.strings, f.found = slices.Grow(f.strings[:0], len(f.asked))[:len(f.asked)], slices.Grow(f.found[:0], len(f.asked))[:len(f.asked)]
+	relation.LookUp(f.asked, f.column.Dict().Strings, f.strings)
+	f.set.FindStrings(f.strings, f.found)
+	for i, code := range f.asked {
+		f.byCode[code] = int32(f.found[i] + 2)
+	}
+	f.asked = f.asked[:0]
 }
 
 func findCodes[L shard.Lane](f *finder, codes []L, out []int64) {
 	byCode := f.byCode
 	for i, code := range codes {
-		if byCode[code] == 0 {
-			f.learn(int(code))
+		if out[i] = int64(byCode[code]) - 2; byCode[code] == 0 {
+			byCode[code], f.asked = 1, append(f.asked, uint32(code))
 		}
-		out[i] = int64(byCode[code]) - 2
+	}
+	if len(f.asked) > 0 {
+		f.learn()
+		findCodes(f, codes, out)
 	}
 }
 
@@ -145,9 +142,13 @@ func (f *finder) mark(v *expr.Vec, found *expr.Mask) bool {
 func (f *finder) markStrings(v *expr.Vec, found *expr.Mask) {
 	if !f.known {
 		f.known, f.low, f.high, f.flags = true, len(f.byCode), -1, make([]uint8, len(f.byCode))
+		for code := range f.byCode {
+			f.asked = append(f.asked, uint32(code))
+		}
+		f.learn()
 		count := 0
 		for code := range f.byCode {
-			if f.learn(code); f.byCode[code] > 1 {
+			if f.byCode[code] > 1 {
 				f.low, f.high, f.flags[code] = min(f.low, code), code, 1
 				count++
 			}

@@ -3,8 +3,8 @@ package join
 import (
 	"github.com/memlisp/memlisp/internal/kernel"
 	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/scan/distinct"
 	"github.com/memlisp/memlisp/scan/expr"
-	"github.com/memlisp/memlisp/scan/group"
 	"github.com/memlisp/memlisp/scan/parallel"
 	"github.com/memlisp/memlisp/scan/relation"
 	"github.com/memlisp/memlisp/shard"
@@ -15,89 +15,47 @@ type index struct {
 	rows    *relation.Relation
 	numbers []uint32 // by row
 	count   int
+	nils    int // the rows that have the last number, which is never found
 
 	keys  []key
-	pairs []*group.Table // pairs[i] numbers key i+1 together with those before it
+	pairs []*distinct.Set // pairs[i] numbers key i+1 together with those before it
 
 	firsts []int32 // the first row of each number, once needed
 }
 
 // A key numbers the values in one column.
 type key struct {
-	table   *group.Table
+	set     *distinct.Set
 	members *members
 }
 
 // newIndex returns an index for about so many look-ups.
 func newIndex(t *lisp.Thread, rows *relation.Relation, keys []*relation.Column, lookUps int) *index {
-	const mostSlack = 1 << 18
-	n := rows.Len(t)
-	relation.CheckRows(n)
-	rows.Run.Hold(t, 4*n*min(len(keys)+1, 2))
-	x := &index{rows: rows, numbers: make([]uint32, n), count: min(n, 1)}
-	room := max(n, min(lookUps/8, mostSlack)) // many look-ups pay for a sparse array
-	var next []uint32
-	for i, column := range keys {
-		numbers := x.numbers
-		if i > 0 {
-			next = append(next[:0], make([]uint32, n)...)
-			numbers = next
-		}
-		table := newTable(rows.Run, column.Type, room)
-		if _, stored := column.Stored(); stored {
-			bounds := rows.Bounds(t, column)
-			table.Expect(bounds.Min.Int, bounds.Max.Int)
-		}
-		rows.Walk(t, column).InOrder(t, func(r *relation.Reader) { table.number(t, r.Read(column), numbers[r.First:]) })
-		if x.keys = append(x.keys, key{table.Table, newMembers(t, rows.Run, table.Table)}); i > 0 {
-			table = x.pair(t, next, table.Len(), room)
-			x.pairs = append(x.pairs, table.Table)
-		}
-		x.count = table.Len()
+	x := &index{rows: rows}
+	if len(keys) == 0 {
+		relation.CheckRows(rows.Len(t))
+		x.numbers, x.count = relation.Allocate[uint32](t, rows.Run, rows.Len(t)), min(rows.Len(t), 1)
+		return x
 	}
+	var all *distinct.Set
+	for i, column := range keys {
+		set := distinct.Of(t, rows, column, lookUps+1)
+		if x.keys = append(x.keys, key{set, newMembers(t, rows.Run, set)}); i > 0 {
+			set = distinct.Of(t, rows, rows.Run.Digits(all.Code(), set.Code()), lookUps+1)
+			x.pairs = append(x.pairs, set)
+		}
+		all = set
+	}
+	x.numbers, x.count, x.nils = all.Numbers, all.Len, all.Nils
 	return x
 }
 
-// A table is a group.Table whose memory is held as it grows.
-type table struct {
-	*group.Table
-	run  *relation.Run
-	held int
-}
-
-func newTable(run *relation.Run, typ shard.Type, rows int) *table {
-	return &table{Table: group.NewTable(typ, rows), run: run}
-}
-
-func (x *table) number(t *lisp.Thread, v *expr.Vec, out []uint32) {
-	x.Add(v, out)
-	if more := x.Bytes() - x.held; more > 0 {
-		x.run.Hold(t, more)
-		x.held += more
-	}
-}
-
-// pair replaces each row's number by that of its pair with one more, which is below size.
-func (x *index) pair(t *lisp.Thread, next []uint32, size, room int) *table {
-	pairs := newTable(x.rows.Run, shard.Int, room)
-	var v expr.Vec
-	for from := 0; from < len(next); from += expr.BatchSize {
-		t.Poll()
-		joined := v.NewInts(shard.Int, min(expr.BatchSize, len(next)-from), 0, int64(x.count)*int64(size))
-		for i := range joined {
-			joined[i] = int64(x.numbers[from+i])*int64(size) + int64(next[from+i])
-		}
-		pairs.number(t, &v, x.numbers[from:])
-	}
-	return pairs
-}
-
-// unique reports whether no two rows have the same keys. Then each row's number is its own.
-func (x *index) unique() bool { return x.count == len(x.numbers) }
+// unique reports whether no two rows that can be found have the same keys.
+func (x *index) unique() bool { return x.count+max(x.nils-1, 0) == len(x.numbers) }
 
 // firstRows returns the column of the first row that has the given keys.
 func (x *index) firstRows(t *lisp.Thread, keys []*relation.Column) *relation.Column {
-	if x.firsts == nil && !x.unique() {
+	if x.firsts == nil && (!x.unique() || x.nils > 0) { // or else each row has its own number
 		x.rows.Run.Hold(t, 4*x.count)
 		x.firsts = append(make([]int32, 0, x.count+1), -1) // for no number
 		for from, to := range parallel.Spans(t, len(x.numbers)) {

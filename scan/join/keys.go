@@ -92,7 +92,12 @@ const (
 func reconcile(t *lisp.Thread, ours, theirs Side, asOf bool) (_, _ Side, readings []reading) {
 	ours.Keys, theirs.Keys, readings = slices.Clone(ours.Keys), slices.Clone(theirs.Keys), make([]reading, len(ours.Keys))
 	for i := range readings {
-		a, b := ours.inspect(t, i), theirs.inspect(t, i)
+		b := theirs.inspect(t, i)
+		if key := ours.resolved(t, i); b == numbers && key.Type == 0 && key.IsQuick() {
+			ours.Keys[i] = checked(ours.Rows.Run, key, i) // nothing has to be converted, so they need not be kept
+			continue
+		}
+		a := ours.inspect(t, i)
 		if checkKinds(i, a, b); a == 0 || b == 0 || (a|b)&moments == 0 {
 			continue
 		}
@@ -122,12 +127,33 @@ func reconcile(t *lisp.Thread, ours, theirs Side, asOf bool) (_, _ Side, reading
 	return ours, theirs, readings
 }
 
-// inspect returns the kinds in a key. If it has to compute the values, it puts those in the key's place.
-func (s Side) inspect(t *lisp.Thread, i int) (found kinds) {
+// resolved puts what a key becomes for the rows in its place, if that may tell its type, and returns it.
+func (s Side) resolved(t *lisp.Thread, i int) *relation.Column {
 	if s.Keys[i].Type == 0 && s.Rows.Len(t) > 0 {
 		s.Keys[i] = s.Rows.Resolve(t, s.Keys[i])
 	}
-	if known := kindsOf(s.Keys[i].Type); known != 0 {
+	return s.Keys[i]
+}
+
+// checked returns a key that raises an error for any value that is no number.
+func checked(run *relation.Run, key *relation.Column, i int) *relation.Column {
+	return run.Derive([]*relation.Column{key}, func(*relation.Reader) relation.Kernel {
+		return func(r *relation.Reader, _ *expr.Vec) *expr.Vec {
+			v, found := r.Read(key), kinds(0)
+			if !v.IsNumber() {
+				for place := range r.Live.All() {
+					found |= kindOf(v.At(place))
+				}
+			}
+			checkKinds(i, found, numbers)
+			return v
+		}
+	})
+}
+
+// inspect returns the kinds in a key. If it has to compute the values, it puts those in the key's place.
+func (s Side) inspect(t *lisp.Thread, i int) (found kinds) {
+	if known := kindsOf(s.resolved(t, i).Type); known != 0 {
 		return known
 	}
 	a := s.Rows.Values(t, s.Keys[i])

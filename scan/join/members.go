@@ -5,8 +5,8 @@ import (
 
 	"github.com/memlisp/memlisp/internal/kernel"
 	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/scan/distinct"
 	"github.com/memlisp/memlisp/scan/expr"
-	"github.com/memlisp/memlisp/scan/group"
 	"github.com/memlisp/memlisp/scan/parallel"
 	"github.com/memlisp/memlisp/scan/relation"
 	"github.com/memlisp/memlisp/shard"
@@ -22,8 +22,8 @@ type members struct {
 	numbered bool
 }
 
-func newMembers(t *lisp.Thread, run *relation.Run, table *group.Table) *members {
-	typ, low, entries := table.Range()
+func newMembers(t *lisp.Thread, run *relation.Run, set *distinct.Set) *members {
+	typ, low, entries := set.Range()
 	for ; len(entries) > 0 && entries[0] == 0; low++ {
 		entries = entries[1:]
 	}

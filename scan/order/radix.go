@@ -12,6 +12,8 @@ const (
 	stretchItems = 1 << 17
 	// maxDigit is the most bits in a digit: the ends of that many buckets stay in cache.
 	maxDigit = 10
+	// fewItems is the most that comparisons sort faster than digits do.
+	fewItems = 24
 )
 
 func stretches(n int) int { return (n + stretchItems - 1) / stretchItems }
@@ -28,27 +30,38 @@ func inStretches(t *lisp.Thread, pool parallel.Pool, n int, do func(stretch, fro
 	})
 }
 
-// sortByDigits sorts items by the width bits above their index, first digit first,
-// and hands each run of items that tie on all of them to ties.
-func (s *sorter) sortByDigits(t *lisp.Thread, items, spare []uint64, width int, ties func(t *lisp.Thread, items, spare []uint64)) {
+// sortByDigits sorts items by the width bits above their index, which they have from the
+// given level, and then those that tie on all of them by the levels that follow.
+func (s *sorter) sortByDigits(t *lisp.Thread, items, spare []uint64, width int, at level) {
 	switch {
 	case len(items) < 2:
 	case width == 0:
-		ties(t, items, spare)
+		s.sort(t, items, spare, s.next(at, items[0]))
 	case len(items) <= fewItems:
 		insertionSort(items)
-		for from, to := 0, 1; from < len(items); from, to = to, to+1 {
-			for to < len(items) && (items[to]^items[from])>>(s.indexBits&63) == 0 {
+		s.sortRuns(t, items, spare, 0, at)
+	case len(items) > stretchItems:
+		s.splitInParallel(t, items, spare, width, at)
+	default:
+		t.Poll()
+		s.sortRuns(t, items, spare, s.sortByLeadingBits(items, spare), at)
+	}
+}
+
+// sortRuns finishes items that are in order but for their last width bits.
+func (s *sorter) sortRuns(t *lisp.Thread, items, spare []uint64, width int, at level) {
+	if width == 0 && s.decides(at) {
+		return
+	}
+	shift := (s.indexBits + width) & 63
+	for to := 1; to < len(items); to++ {
+		if first := items[to-1]; (items[to]^first)>>shift == 0 {
+			from := to - 1
+			for to++; to < len(items) && (items[to]^first)>>shift == 0; {
 				to++
 			}
-			if to-from > 1 {
-				ties(t, items[from:to], spare[from:to])
-			}
+			s.sortByDigits(t, items[from:to], spare[from:to], width, at)
 		}
-	case len(items) > stretchItems:
-		s.splitInParallel(t, items, spare, width, ties)
-	default:
-		s.split(t, items, spare, ties)
 	}
 }
 
@@ -84,36 +97,41 @@ func (d digit) scatter(items, out []uint64, next *buckets) {
 	}
 }
 
-func (s *sorter) split(t *lisp.Thread, items, spare []uint64, ties func(t *lisp.Thread, items, spare []uint64)) {
-	t.Poll()
+// move copies items to out in the stable order of the digit.
+func (d digit) move(items, out []uint64) {
+	var next buckets
+	d.count(items, &next)
+	start := uint32(0)
+	for bucket, count := range next[:d.mask+1] {
+		next[bucket], start = start, start+count
+	}
+	d.scatter(items, out, &next)
+}
+
+// sortByLeadingBits sorts items that fit the cache by enough bits to tell most of them
+// apart, last digit first, and returns how many bits are left.
+func (s *sorter) sortByLeadingBits(items, spare []uint64) (rest int) {
+	const twoDigits = 128 // the fewest items for which they pay
 	var differing uint64
 	for _, item := range items {
 		differing |= item ^ items[0]
 	}
-	width := bits.Len64(differing >> s.indexBits)
-	if width == 0 {
-		ties(t, items, spare)
-		return
-	}
-	size := min(width, maxDigit, bits.Len(uint(len(items)))-1)
-	d, rest := digit{s.indexBits + width - size, 1<<size - 1}, width-size
-	var ends buckets
-	d.count(items, &ends)
-	for bucket, start := 0, uint32(0); bucket < 1<<size; bucket++ {
-		ends[bucket], start = start, start+ends[bucket]
-	}
-	d.scatter(items, spare, &ends)
-	copy(items, spare)
-	from := uint32(0)
-	for _, to := range ends[:1<<size] {
-		if to-from > 1 {
-			s.sortByDigits(t, items[from:to], spare[from:to], rest, ties)
+	width, needed := bits.Len64(differing>>s.indexBits), bits.Len(uint(len(items)))
+	if size := min(width, needed+1, maxDigit); size == width || len(items) < twoDigits {
+		if size > 0 {
+			digit{s.indexBits + width - size, 1<<size - 1}.move(items, spare)
+			copy(items, spare)
 		}
-		from = to
+		return width - size
 	}
+	size := min(width, needed+5, 2*maxDigit)
+	rest = width - size
+	digit{s.indexBits + rest, 1<<(size/2) - 1}.move(items, spare)
+	digit{s.indexBits + rest + size/2, 1<<(size-size/2) - 1}.move(spare[:len(items)], items)
+	return rest
 }
 
-func (s *sorter) splitInParallel(t *lisp.Thread, items, spare []uint64, width int, ties func(t *lisp.Thread, items, spare []uint64)) {
+func (s *sorter) splitInParallel(t *lisp.Thread, items, spare []uint64, width int, at level) {
 	size := min(width, maxDigit)
 	d, next := digit{s.indexBits + width - size, 1<<size - 1}, make([]buckets, stretches(len(items)))
 	inStretches(t, s.pool, len(items), func(i, from, to int) { d.count(items[from:to], &next[i]) })
@@ -128,7 +146,8 @@ func (s *sorter) splitInParallel(t *lisp.Thread, items, spare []uint64, width in
 	inStretches(t, s.pool, len(items), func(i, from, to int) { d.scatter(items[from:to], spare, &next[i]) })
 	parallel.Each(t, s.pool.Size(1<<size, len(items)), 1<<size, func(t *lisp.Thread, bucket int) {
 		from, to := starts[bucket], starts[bucket+1]
-		copy(items[from:to], spare[from:to])
-		s.sortByDigits(t, items[from:to], spare[from:to], width-size, ties)
+		sorted, unsorted := items[from:to], spare[from:to]
+		inStretches(t, s.pool, len(sorted), func(_, from, to int) { copy(sorted[from:to], unsorted[from:to]) })
+		s.sortByDigits(t, sorted, unsorted, width-size, at)
 	})
 }

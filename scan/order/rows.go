@@ -6,11 +6,11 @@
 package order
 
 import (
-	"cmp"
+	"slices"
 
 	"github.com/memlisp/memlisp/lisp"
-	"github.com/memlisp/memlisp/scan/cell"
 	"github.com/memlisp/memlisp/scan/expr"
+	"github.com/memlisp/memlisp/scan/parallel"
 	"github.com/memlisp/memlisp/shard"
 )
 
@@ -26,14 +26,14 @@ func Split(p Position) (shardNumber, row int) { return int(p / shard.MaxRows), i
 
 // Rows collects rows with their sort keys.
 type Rows struct {
-	keys []key // the last one is the position
+	keys []Column // the last one is the position
 }
 
 // NewRows returns no rows, to be sorted by a key for each direction.
 func NewRows(descending []bool) *Rows {
-	r := &Rows{keys: make([]key, len(descending)+1)}
+	r := &Rows{keys: make([]Column, len(descending)+1)}
 	for i, down := range descending {
-		r.keys[i].descending = down
+		r.keys[i].Descending = down
 	}
 	r.keys[len(descending)].Type = shard.Int
 	return r
@@ -81,119 +81,29 @@ func Join(t *lisp.Thread, parts []*Rows) *Rows {
 		for _, part := range parts[1:] {
 			t.Step(1)
 			k.addAll(t, &part.keys[i])
-			part.keys[i] = key{}
+			part.keys[i] = Column{}
 		}
 	}
 	return r
 }
 
-// A key holds the values of one sort key: typed while they have one type, and boxed
-// once Type is shard.Any. While all are nil, Type is 0 and Ints counts them.
-type key struct {
-	shard.Vector
-	boxed      []lisp.Value
-	descending bool
-}
-
-func (k *key) len() int { return k.Len() + len(k.boxed) }
-
-func (k *key) value(t *lisp.Thread, i int) lisp.Value {
-	if k.Type == shard.Any {
-		return k.boxed[i]
-	}
-	return cell.At(t, &k.Vector, i)
-}
-
-// admit prepares k for values of a type, and reports whether it stays typed.
-func (k *key) admit(t *lisp.Thread, typ shard.Type) bool {
-	switch n := k.len(); {
-	case typ == 0 || typ == k.Type || k.Type == shard.Any:
-	case k.Type == 0 && typ != shard.Any:
-		k.Vector = shard.Vector{Type: typ}
-		for range n {
-			k.AppendNil()
+// Sorted returns the positions of the rows in order.
+func (r *Rows) Sorted(t *lisp.Thread, pool parallel.Pool) []Position {
+	indexes, positions := r.sort(t, pool), *r.positions()
+	sorted := make([]Position, len(indexes))
+	inStretches(t, pool, len(indexes), func(_, from, to int) {
+		for i := from; i < to; i++ {
+			sorted[i] = positions[indexes[i]]
 		}
-	default:
-		k.boxed = make([]lisp.Value, n)
-		for i := range k.boxed {
-			k.boxed[i] = k.value(t, i)
-		}
-		k.Vector = shard.Vector{Type: shard.Any, Nils: k.Nils}
-	}
-	return k.Type != shard.Any
+	})
+	return sorted
 }
 
-func (k *key) add(t *lisp.Thread, x lisp.Value) {
-	c, typed := cell.Of(x)
-	if !typed {
-		c.Type = shard.Any
-	} else if c.Type == shard.Int && k.Type == shard.Float {
-		if f, exact := cell.Exact(x, shard.Float); exact {
-			c = f
-		}
+// sort returns the indexes of the rows in order.
+func (r *Rows) sort(t *lisp.Thread, pool parallel.Pool) []int32 {
+	keys := r.keys
+	if slices.IsSorted(*r.positions()) && len(keys) > 1 {
+		keys = keys[:len(keys)-1] // the sort is stable
 	}
-	if k.admit(t, c.Type) {
-		k.Append(c)
-		return
-	}
-	if x.IsNil() {
-		k.Nils.Set(len(k.boxed))
-	}
-	k.boxed = append(k.boxed, x)
-}
-
-func (k *key) addBatch(t *lisp.Thread, v *expr.Vec, live *expr.Mask) {
-	if live.Count() < v.Len() || v.Type != k.Type || v.Type == 0 || v.Type == shard.Any {
-		if v.Type == shard.Float {
-			k.admit(t, v.Type) // before an integer among them sets the type
-		}
-		for i := range live.All() {
-			k.add(t, v.At(i))
-		}
-		return
-	}
-	start := k.Len()
-	for i := range new(expr.Mask).And(live, v.Nils).All() {
-		k.Nils.Set(start + i)
-	}
-	switch v.Type {
-	case shard.Float:
-		k.Floats = append(k.Floats, v.Floats()...)
-	case shard.String:
-		k.Strings = append(k.Strings, v.Strings()...)
-	default:
-		k.Ints = append(k.Ints, v.Ints()...)
-	}
-}
-
-func (k *key) addAll(t *lisp.Thread, other *key) {
-	if other.Type == k.Type && k.Type != shard.Any {
-		k.AppendRange(&other.Vector, 0, other.Len())
-		return
-	}
-	for i := range other.len() {
-		k.add(t, other.value(t, i))
-	}
-}
-
-// compare orders rows i and j.
-func (k *key) compare(i, j int) (order int) {
-	switch nilI, nilJ := k.Nils.Has(i), k.Nils.Has(j); {
-	case nilI && nilJ:
-		return 0
-	case nilI:
-		return 1
-	case nilJ:
-		return -1
-	case k.Type == shard.Any:
-		order = lisp.SortCompare(k.boxed[i], k.boxed[j])
-	case k.Type == shard.String:
-		order = cmp.Compare(k.Strings[i], k.Strings[j])
-	default:
-		return cmp.Compare(k.word(i, 0), k.word(j, 0))
-	}
-	if k.descending {
-		return -order
-	}
-	return order
+	return NewSorter(pool, keys).Sort(t, 0, r.Len())
 }

@@ -2,6 +2,7 @@ package order
 
 import (
 	"math"
+	"slices"
 
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/scan/expr"
@@ -32,7 +33,7 @@ func NewTop(descending []bool, count int) *Top { return &Top{Rows: NewRows(desce
 func (top *Top) from(p Position) {
 	if !top.last.IsNil() {
 		losesTies := len(top.keys) == 2 && p > top.lastAt
-		top.cutoff.Set(top.last, top.keys[0].descending, losesTies)
+		top.cutoff.Set(top.last, top.keys[0].Descending, losesTies)
 	}
 }
 
@@ -40,7 +41,7 @@ func (top *Top) from(p Position) {
 // that is the first key.
 func (top *Top) Excludes(shardNumber int, bounds *shard.Stats) bool {
 	top.from(At(shardNumber, 0))
-	best := Best(bounds, top.keys[0].descending)
+	best := Best(bounds, top.keys[0].Descending)
 	return !top.last.IsNil() && best.IsNil() || top.cutoff.Excludes(best)
 }
 
@@ -54,8 +55,8 @@ func (top *Top) Contenders(shardNumber int, b *expr.Batch, live *expr.Mask, firs
 func (top *Top) Offer(t *lisp.Thread, shardNumber int, b *expr.Batch, live *expr.Mask, keys []*expr.Vec) {
 	if !top.second.IsNil() {
 		var better, others expr.Mask
-		top.tie.Set(top.last, top.keys[0].descending, true)
-		top.secondCutoff.Set(top.second, top.keys[1].descending, len(keys) == 2 && At(shardNumber, b.Row(0)) > top.lastAt)
+		top.tie.Set(top.last, top.keys[0].Descending, true)
+		top.secondCutoff.Set(top.second, top.keys[1].Descending, len(keys) == 2 && At(shardNumber, b.Row(0)) > top.lastAt)
 		top.tie.Keep(keys[0], live, &better)
 		top.secondCutoff.Keep(keys[1], live, &others)
 		for i := range better {
@@ -72,11 +73,11 @@ func (top *Top) trim(t *lisp.Thread) {
 	if top.Len() < top.count || top.Len()-top.trimmed < top.count/2+1 {
 		return
 	}
-	kept := make([]key, len(top.keys))
+	kept := make([]Column, len(top.keys))
 	items := top.sort(t, parallel.Pool{Workers: 1})[:top.count]
 	for i := range kept {
 		k := &top.keys[i]
-		kept[i] = key{descending: k.descending}
+		kept[i] = Column{Descending: k.Descending}
 		kept[i].admit(t, k.Type)
 		for _, item := range items {
 			kept[i].add(t, k.value(t, int(item)))
@@ -92,7 +93,7 @@ func (top *Top) trim(t *lisp.Thread) {
 }
 
 // limit returns a row's value if a cutoff can have it, and otherwise nil.
-func (k *key) limit(i int) shard.Cell {
+func (k *Column) limit(i int) shard.Cell {
 	if k.Type == shard.Any || k.Get(i).IsNaN() {
 		return shard.Cell{}
 	}
@@ -108,4 +109,20 @@ func Best(bounds *shard.Stats, descending bool) shard.Cell {
 		return bounds.Max
 	}
 	return bounds.Min
+}
+
+// BestFirst sorts the numbers of shards so that those whose rows are hardest to beat come
+// first, given the bounds in each of the column that is the first key.
+func BestFirst[N int | int32](numbers []N, bounds func(number int) shard.Stats, descending bool) {
+	best := make([]shard.Cell, len(numbers))
+	for i := range best {
+		stats := bounds(i)
+		best[i] = Best(&stats, descending)
+	}
+	slices.SortStableFunc(numbers, func(i, j N) int {
+		if descending && !best[i].IsNil() && !best[j].IsNil() {
+			i, j = j, i
+		}
+		return best[i].Compare(best[j])
+	})
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/scan/cell"
 	"github.com/memlisp/memlisp/scan/expr"
+	"github.com/memlisp/memlisp/scan/order"
 	"github.com/memlisp/memlisp/shard"
 )
 
@@ -14,8 +15,34 @@ import (
 type Array struct {
 	shard.Vector
 	Boxed []lisp.Value
-	// Min and Max bound the values of a type that uses Ints.
+	// Exact marks the integers among floats, as in a batch.
+	Exact shard.Bitmap
+	// Min and Max bound those, or the values of a type that uses Ints.
 	Min, Max int64
+}
+
+// NewArray returns n zero values of a type, and holds their memory.
+func (run *Run) NewArray(t *lisp.Thread, typ shard.Type, n int) *Array {
+	a := &Array{Vector: shard.Vector{Type: typ}}
+	switch typ {
+	case shard.Any:
+		a.Boxed = Allocate[lisp.Value](t, run, n)
+	case shard.Float:
+		a.Floats = Allocate[float64](t, run, n)
+	case shard.String:
+		a.Strings = Allocate[string](t, run, n)
+	default:
+		a.Ints = Allocate[int64](t, run, n)
+	}
+	return a
+}
+
+// knownType returns the type of all values, or 0 if they have several.
+func (a *Array) knownType() shard.Type {
+	if a.Type == shard.Any || a.Exact != nil {
+		return 0
+	}
+	return a.Type
 }
 
 // Ints returns an array of a type that uses Ints, and measures its bounds.
@@ -39,7 +66,7 @@ func Floats(values []float64, nils shard.Bitmap) *Array {
 
 // Boxed returns an array of the values that value gives, typed if they have one type.
 func (run *Run) Boxed(t *lisp.Thread, n int, value func(i int) lisp.Value) *Array {
-	b := run.NewBuilder(n)
+	b := run.NewBuilder(t, n)
 	s := states.Get().(*state)
 	defer states.Put(s)
 	var all expr.Mask
@@ -63,6 +90,9 @@ func (a *Array) At(i int) lisp.Value {
 	if a.Type == shard.Any {
 		return a.Boxed[i]
 	}
+	if a.Exact.Has(i) && !a.Nils.Has(i) {
+		return lisp.Int(int64(a.Floats[i]))
+	}
 	return cell.At(nil, &a.Vector, i) // only an any cell needs a thread
 }
 
@@ -81,15 +111,13 @@ func (a *Array) View(from, n int, out *expr.Vec) *expr.Vec {
 	default:
 		view.Ints = a.Ints[from : from+n]
 	}
-	if from%64 == 0 && n%64 == 0 {
-		view.Nils = a.Nils[min(from/64, len(a.Nils)):min((from+n)/64, len(a.Nils))]
-		return out.View(view, a.Min, a.Max)
-	}
 	out.View(view, a.Min, a.Max)
-	for i := 0; a.Nils != nil && i < n; i++ {
-		if a.Nils.Has(from + i) {
-			out.SetNil(i)
-		}
+	if a.Nils != nil {
+		nils := marksFrom(a.Nils, from, n)
+		addNils(out, &nils)
+	}
+	if a.Exact != nil {
+		setExact(out, marksFrom(a.Exact, from, n))
 	}
 	return out
 }
@@ -101,7 +129,8 @@ func Gather[N int32 | uint32 | int64](a *Array, places []N, missing *expr.Mask, 
 	case a.Len() == 0:
 		return out.SetConstant(lisp.Nil, n)
 	case a.Type == shard.Any:
-		values := pick(a.Boxed, places, out.NewValues(n))
+		values := out.NewValues(n)
+		LookUp(places, a.Boxed, values)
 		var all expr.Mask
 		all.Fill(n)
 		for i := range new(expr.Mask).And(&all, missing).All() {
@@ -109,29 +138,38 @@ func Gather[N int32 | uint32 | int64](a *Array, places []N, missing *expr.Mask, 
 		}
 		return out.SetValues(values, &all)
 	case a.Type == shard.Float:
-		pick(a.Floats, places, out.NewFloats(n))
+		LookUp(places, a.Floats, out.NewFloats(n))
 	case a.Type == shard.String:
-		pick(a.Strings, places, out.NewStrings(n))
+		LookUp(places, a.Strings, out.NewStrings(n))
 	default:
-		pick(a.Ints, places, out.NewInts(a.Type, n, a.Min, a.Max))
+		LookUp(places, a.Ints, out.NewInts(a.Type, n, a.Min, a.Max))
 	}
-	for i := 0; a.Nils != nil && i < len(places); i++ {
-		if a.Nils.Has(int(places[i])) {
-			out.SetNil(i)
-		}
+	if addNils(out, missing); a.Nils != nil {
+		nils := marksAt(a.Nils, places)
+		addNils(out, &nils)
 	}
-	for i := range missing.All() {
-		if i < len(places) {
-			out.SetNil(i)
-		}
+	if a.Exact != nil {
+		setExact(out, marksAt(a.Exact, places))
 	}
 	return out
 }
 
-func pick[T any, N int32 | uint32 | int64](values []T, places []N, out []T) []T {
-	out = out[:len(places)]
-	for i, place := range places {
-		out[i] = values[place]
+// Sort returns the places of the values in the stable order of one or more arrays, or nil if they are in that order.
+func (run *Run) Sort(t *lisp.Thread, keys []*Array, descending []bool) []int32 {
+	n, sorter := keys[0].Len(), run.Sorter(keys, descending)
+	if sorter.InOrder(t, 0, n) {
+		return nil
 	}
-	return out
+	run.Hold(t, 20*n)
+	defer run.Release(t, 16*n)
+	return sorter.Sort(t, 0, n)
+}
+
+// Sorter returns a sorter by one or more arrays.
+func (run *Run) Sorter(keys []*Array, descending []bool) *order.Sorter {
+	columns := make([]order.Column, len(keys))
+	for i, a := range keys {
+		columns[i] = order.Column{Vector: a.Vector, Boxed: a.Boxed, Descending: descending[i]}
+	}
+	return order.NewSorter(run.Engine.Pool, columns)
 }

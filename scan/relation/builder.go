@@ -1,9 +1,7 @@
 package relation
 
 import (
-	"math"
 	"sync"
-	"sync/atomic"
 
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/scan/expr"
@@ -12,115 +10,138 @@ import (
 
 // A Builder fills an Array with batches, in any order and from any goroutines.
 type Builder struct {
-	run *Run
-	n   int
+	// Borrowed says that the memory of the strings is counted elsewhere.
+	Borrowed bool
 
-	mu     sync.Mutex
-	array  Array // of the type of the first batch that had one
-	hasNil atomic.Bool
-	others []stray
+	run  *Run
+	n    int
+	nils *Marks
+
+	mu      sync.Mutex
+	arrays  [shard.Any + 1]*Array // one for each type that a batch has had
+	batches []placed
+	exact   *Marks // the integers in batches of floats
 }
 
-// A stray is a batch of another type than the array.
-type stray struct {
-	first  int
-	values []lisp.Value
+// A placed is where a batch of some type went.
+type placed struct {
+	first, n int
+	typ      shard.Type
 }
 
 // NewBuilder returns a builder for n values, each of which must be put once.
-func (run *Run) NewBuilder(n int) *Builder {
-	return &Builder{run: run, n: n, array: Array{Min: math.MaxInt64, Max: math.MinInt64}}
+func (run *Run) NewBuilder(t *lisp.Thread, n int) *Builder {
+	return &Builder{run: run, n: n, nils: run.NewMarks(t, n)}
 }
 
 // Put copies a batch whose places are all live to the places from first on.
 func (b *Builder) Put(t *lisp.Thread, first int, v *expr.Vec) {
-	a, typ := &b.array, v.Type
-	if v.Exact.Any() {
-		typ = shard.Any
+	if b.nils.Put(first, v.Len(), v.Nils); v.Type == 0 {
+		return
 	}
-	fits := b.admit(t, typ, v)
-	for i := range v.Nils.All() {
-		if i < v.Len() {
-			atomic.OrUint64(&a.Nils[(first+i)/64], 1<<((first+i)%64))
-			b.hasNil.Store(true)
-		}
+	if !b.Borrowed {
+		b.run.Hold(t, weigh(v))
 	}
-	b.run.Hold(t, weigh(v))
-	switch {
-	case typ == 0:
-	case !fits:
-		b.run.Hold(t, v.Len()*lisp.ValueSize)
-		values := append([]lisp.Value(nil), v.Values()...)
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		b.others = append(b.others, stray{first, values})
-	case typ == shard.Any:
+	switch a := b.admit(t, first, v); v.Type {
+	case shard.Any:
 		copy(a.Boxed[first:], v.Values())
-	case typ == shard.Float:
+	case shard.Float:
 		copy(a.Floats[first:], v.Floats())
-	case typ == shard.String:
+	case shard.String:
 		copy(a.Strings[first:], v.Strings())
 	default:
 		copy(a.Ints[first:], v.Ints())
 	}
 }
 
-// admit makes room at the first batch, and reports whether the array has the given type.
-func (b *Builder) admit(t *lisp.Thread, typ shard.Type, v *expr.Vec) bool {
+// admit notes a batch, and returns the array for its type.
+func (b *Builder) admit(t *lisp.Thread, first int, v *expr.Vec) *Array {
+	low, high := v.Min, v.Max
+	if v.Type == shard.Float {
+		low, high = exactBounds(v)
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	a := &b.array
-	if a.Nils == nil {
-		a.Nils = make(shard.Bitmap, shard.Words(b.n))
+	a := b.arrays[v.Type]
+	if a == nil {
+		a = b.run.NewArray(t, v.Type, b.n)
+		b.arrays[v.Type], a.Min, a.Max = a, low, high
 	}
-	if a.Type == 0 && typ != 0 {
-		b.allocate(t, a, typ)
+	if a.Min, a.Max = min(a.Min, low), max(a.Max, high); v.Exact.Any() {
+		b.exactMarks(t).Put(first, v.Len(), v.Exact)
 	}
-	if typ == a.Type && typ.UsesInts() {
-		a.Min, a.Max = min(a.Min, v.Min), max(a.Max, v.Max)
-	}
-	return typ == a.Type
+	b.batches = append(b.batches, placed{first, v.Len(), v.Type})
+	return a
 }
 
-func (b *Builder) allocate(t *lisp.Thread, a *Array, typ shard.Type) {
-	if b.run.Hold(t, 8*b.n); typ.UsesStrings() {
-		b.run.Hold(t, 8*b.n)
+// exactBounds returns bounds on the integers among floats, and on zero.
+func exactBounds(v *expr.Vec) (low, high int64) {
+	if v.Exact == nil {
+		return 0, 0
 	}
-	switch a.Type = typ; typ {
-	case shard.Any:
-		a.Boxed = make([]lisp.Value, b.n)
-	case shard.Float:
-		a.Floats = make([]float64, b.n)
-	case shard.String:
-		a.Strings = make([]string, b.n)
-	default:
-		a.Ints = make([]int64, b.n)
+	var exact expr.Mask
+	exact.Fill(v.Len())
+	floats := v.Floats()
+	for i := range exact.Without(exact.And(&exact, v.Exact), v.Nils).All() {
+		low, high = min(low, int64(floats[i])), max(high, int64(floats[i]))
 	}
+	return low, high
+}
+
+func (b *Builder) exactMarks(t *lisp.Thread) *Marks {
+	if b.exact == nil {
+		b.exact = b.run.NewMarks(t, b.n)
+	}
+	return b.exact
 }
 
 // Array returns the values, once all have been put.
 func (b *Builder) Array(t *lisp.Thread) *Array {
-	a := &b.array
-	if !b.hasNil.Load() {
-		a.Nils = nil
+	if ints, floats := b.arrays[shard.Int], b.arrays[shard.Float]; ints != nil && floats != nil && -MaxExact <= ints.Min && ints.Max <= MaxExact {
+		b.moveAmongFloats(t, ints, floats)
 	}
-	if a.Type == 0 {
-		b.allocate(t, a, shard.Any)
+	var all *Array
+	mixed := false
+	for _, a := range b.arrays {
+		if a != nil {
+			all, mixed, a.Nils = a, all != nil, b.nils.Bitmap()
+		}
 	}
-	if len(b.others) > 0 && a.Type != shard.Any {
-		typed := a
-		a = &Array{Vector: shard.Vector{Nils: a.Nils}}
-		b.allocate(t, a, shard.Any)
-		for i := range a.Boxed {
-			if a.Boxed[i] = typed.At(i); i%shard.MaxRows == 0 {
-				t.Poll()
+	if b.exact != nil {
+		b.arrays[shard.Float].Exact = b.exact.Bitmap()
+	}
+	if all == nil || mixed && all.Type != shard.Any {
+		all = b.run.NewArray(t, shard.Any, b.n)
+		all.Nils = b.nils.Bitmap()
+	}
+	for _, batch := range b.batches {
+		if from := b.arrays[batch.typ]; from != all {
+			t.Poll()
+			for i := batch.first; i < batch.first+batch.n; i++ {
+				all.Boxed[i] = from.At(i)
 			}
 		}
 	}
-	for _, other := range b.others {
-		copy(a.Boxed[other.first:], other.values)
+	return all
+}
+
+// MaxExact bounds the integers that a float holds exactly.
+const MaxExact = 1 << 53
+
+func (b *Builder) moveAmongFloats(t *lisp.Thread, ints, floats *Array) {
+	var all expr.Mask
+	all.Fill(expr.BatchSize)
+	for i, batch := range b.batches {
+		if batch.typ == shard.Int {
+			t.Poll()
+			for j, x := range ints.Ints[batch.first:][:batch.n] {
+				floats.Floats[batch.first+j] = float64(x)
+			}
+			b.exactMarks(t).Put(batch.first, batch.n, &all)
+			b.batches[i].typ = shard.Float
+		}
 	}
-	return a
+	b.arrays[shard.Int], floats.Min, floats.Max = nil, min(floats.Min, ints.Min), max(floats.Max, ints.Max)
 }
 
 // weigh returns about how much memory the strings, lists and vectors of a batch take, beside a dictionary.
@@ -153,39 +174,4 @@ func totalLength(strings []string) (bytes int) {
 		bytes += len(s)
 	}
 	return bytes
-}
-
-// Pick returns the values at the given places of an array.
-func (run *Run) Pick(t *lisp.Thread, a *Array, places []int32) *Array {
-	b := run.NewBuilder(len(places))
-	b.fill(t, 0, len(places), func(from, to int, out *expr.Vec) *expr.Vec { return Gather(a, places[from:to], nil, out) })
-	return b.Array(t)
-}
-
-// Concat returns the values of one array after the other.
-func (run *Run) Concat(t *lisp.Thread, arrays []*Array) *Array {
-	if len(arrays) == 1 {
-		return arrays[0]
-	}
-	total, first := 0, 0
-	for _, a := range arrays {
-		total += a.Len()
-	}
-	b := run.NewBuilder(total)
-	for _, a := range arrays {
-		b.fill(t, first, a.Len(), func(from, to int, out *expr.Vec) *expr.Vec { return a.View(from, to-from, out) })
-		first += a.Len()
-	}
-	return b.Array(t)
-}
-
-// fill puts n values from first on, a batch at a time and in parallel.
-func (b *Builder) fill(t *lisp.Thread, first, n int, batch func(from, to int, out *expr.Vec) *expr.Vec) {
-	b.run.Engine.Pool.EachSpan(t, n, func(t *lisp.Thread, from, to int) {
-		s := states.Get().(*state)
-		defer states.Put(s)
-		for ; from < to; from += expr.BatchSize {
-			b.Put(t, first+from, batch(from, min(from+expr.BatchSize, to), &s.room))
-		}
-	})
 }

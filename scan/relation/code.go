@@ -2,6 +2,7 @@ package relation
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/memlisp/memlisp/internal/kernel"
@@ -10,8 +11,8 @@ import (
 	"github.com/memlisp/memlisp/shard"
 )
 
-// A Code gives each row of a relation a number that ascends with some of its values, nil last.
-// Numbers are narrower than values, and can index arrays.
+// A Code gives each row of a relation a number that stands for some of its values. Numbers are
+// narrower than values, and can index arrays. Those from Relation.Code ascend with the values.
 type Code struct {
 	Size    int       // bounds the numbers, some of which no row may have
 	NilLast bool      // the last number stands for nil
@@ -78,11 +79,10 @@ func (c *Code) Numberer() func(r *Reader) []uint32 {
 
 // Values makes out the values that numbers stand for, nils included.
 func (c *Code) Values(numbers []uint32, out *expr.Vec) *expr.Vec {
-	c.Decode(numbers, out)
-	for i := 0; c.NilLast && i < len(numbers); i++ {
-		if numbers[i] == uint32(c.Size-1) {
-			out.SetNil(i)
-		}
+	if c.Decode(numbers, out); c.NilLast {
+		var nils expr.Mask
+		kernel.InRange(numbers, uint32(c.Size-1), uint32(c.Size-1), nils[:])
+		addNils(out, &nils)
 	}
 	return out
 }
@@ -102,6 +102,17 @@ func (c *Code) Reversed() *Code {
 					out[i] = greatest - n
 				}
 			}
+		}
+	}}
+}
+
+// Mapped returns the code that has table[n] in the place of each number n.
+func (c *Code) Mapped(table []uint32, size int, nilLast bool) *Code {
+	return &Code{Size: size, NilLast: nilLast, Reads: c.Reads, Open: func() func(*Reader, []uint32) {
+		number := c.Open()
+		return func(r *Reader, out []uint32) {
+			number(r, out)
+			LookUp(out, table, out)
 		}
 	}}
 }
@@ -148,17 +159,35 @@ func rangeCode(c *Column, low, high int64, nils bool, power float64) *Code {
 }
 
 // Fill sets the given places of out, as far as it reaches.
-func Fill(out []uint32, places *expr.Mask, number uint32) {
-	for i := range places.All() {
-		if i >= len(out) {
-			return
+func Fill[T any](out []T, places *expr.Mask, value T) {
+	for w := 0; places != nil && 64*w < len(out); w++ {
+		word, some := places[w], out[64*w:min(64*w+64, len(out))]
+		if len(some) < 64 {
+			word &= 1<<len(some) - 1
+		} else if bits.OnesCount64(word) > 48 {
+			fillMost((*[64]T)(some), word, value)
+			continue
 		}
-		out[i] = number
+		for ; word != 0; word &= word - 1 {
+			some[bits.TrailingZeros64(word)] = value
+		}
+	}
+}
+
+// fillMost fills all places, and puts back the few that the word does not name.
+func fillMost[T any](out *[64]T, word uint64, value T) {
+	before := *out
+	for i := 0; i < len(out); i += 4 {
+		out[i], out[i+1], out[i+2], out[i+3] = value, value, value, value
+	}
+	for word = ^word; word != 0; word &= word - 1 {
+		i := bits.TrailingZeros64(word) % 64
+		out[i] = before[i]
 	}
 }
 
 // LookUp sets out[i] to table[places[i]].
-func LookUp[L shard.Lane | int64, T any](places []L, table, out []T) {
+func LookUp[L shard.Lane | int32 | int64, T any](places []L, table, out []T) {
 	for len(places) >= 4 && len(out) >= 4 {
 		out[0], out[1], out[2], out[3] = table[places[0]], table[places[1]], table[places[2]], table[places[3]]
 		places, out = places[4:], out[4:]

@@ -22,6 +22,7 @@ type Column struct {
 	kept     []keptValues
 	sole     *Column
 	standsIn bool // a walk that is prepared for it may read its inputs instead
+	borrows  bool // see Relation.Borrows
 	serial   bool // it or one of its inputs must stay on one goroutine
 
 	// At most one of these groups is set.
@@ -60,6 +61,7 @@ func stateless(k Kernel) func(*Reader) Kernel { return func(*Reader) Kernel { re
 func (run *Run) Stored(table *shard.Table, index int) *Column {
 	c := run.Derive(nil, openStored)
 	c.sole, c.stored, c.index, c.Type = c, true, index, table.Columns()[index].Type
+	c.borrows = c.Type == shard.String
 	return c
 }
 
@@ -75,6 +77,9 @@ func (c *Column) SoleInput() *Column { return c.sole }
 
 // Cost estimates the work for a row, in units of a simple kernel.
 func (c *Column) Cost() int { return c.cost }
+
+// IsQuick reports whether computing the column again costs less than keeping its values.
+func (c *Column) IsQuick() bool { return c.cost < costly }
 
 // Constant returns a column that is x in any row.
 func (run *Run) Constant(x lisp.Value) *Column {

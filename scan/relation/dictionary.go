@@ -10,11 +10,11 @@ import (
 )
 
 // dictionaryCode codes strings by merging the dictionaries of the shards, unless
-// those, and the shards that have none, hold nearly as many as there are rows.
+// those, and the shards that have none, hold so many that hashing the rows is faster.
 func (r *Relation) dictionaryCode(t *lisp.Thread, c *Column) *Code {
 	var all, last []string
 	var scratch shard.Scratch
-	budget, nils := r.rows/8+16, false
+	budget, nils := r.rows/32+64, false
 	for i := range r.parts {
 		column := r.parts[i].column(c)
 		strings, plain := column.Dict().Strings, column.Coding() != shard.Dictionary

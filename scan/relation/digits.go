@@ -69,8 +69,18 @@ func (run *Run) Digit(numbers *Column, unit, base int64) *Column {
 		var room []int64
 		return func(r *Reader, out *expr.Vec) *expr.Vec {
 			digits := out.NewInts(shard.Int, r.Batch.Len(), 0, base-1)
+			// Numbers mostly count up, and then the next digit needs no division.
+			next, rest, digit := int64(0), int64(0), int64(0)
 			for i, number := range r.Places(r.Read(numbers), &room) {
-				digits[i] = number / unit % base
+				if number != next {
+					rest, digit = number%unit, number/unit%base
+				}
+				digits[i], next = digit, number+1
+				if rest++; rest == unit {
+					if rest, digit = 0, digit+1; digit == base {
+						digit = 0
+					}
+				}
 			}
 			return out
 		}

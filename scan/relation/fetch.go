@@ -47,19 +47,17 @@ func (c *Column) Fetched() (source *Relation, column, at *Column) {
 func (route *Route) Fetch(column *Column) *Column {
 	run := route.source.Run
 	c := run.Lazy(func(t *lisp.Thread, asked *Relation) *Column {
-		source, at := route.source, route.at
-		wanted := asked.Len(t)
-		if column.stored {
-			wanted *= 8 // decoding all costs less than finding that many
+		ends := asked.Len(t)
+		if route.source.array(column) != nil || column.over == route.source {
+			ends = MaxRows // all values are at hand
+		} else if column.stored {
+			ends *= 8 // decoding all costs less than finding that many
 		}
-		if wanted < source.Len(t) && source.array(column) == nil && column.over != source {
-			route.narrow(t, asked)
-			source, at = route.reached, route.within
-		}
+		source, at := route.Reach(t, asked, ends)
 		var c *Column
 		if column.stored && source.Len(t) > shard.MaxRows/16 && source.Code(t, column) != nil {
 			c = source.unpacked(t, source.Code(t, column), at)
-			c.Type = column.Type
+			c.Type, c.borrows = column.Type, true
 		} else {
 			c = run.Lookup(source.Values(t, column), at)
 		}
@@ -68,6 +66,16 @@ func (route *Route) Fetch(column *Column) *Column {
 	})
 	c.Type = column.Type
 	return c
+}
+
+// Reach returns rows of the source among which are all that some rows lead to, and the column of their numbers
+// there. It singles them out only if there can be fewer such ends than the source has rows.
+func (route *Route) Reach(t *lisp.Thread, asked *Relation, ends int) (source *Relation, at *Column) {
+	if ends >= route.source.Len(t) {
+		return route.source, route.at
+	}
+	route.narrow(t, asked)
+	return route.reached, route.within
 }
 
 // Lookup returns the column of the values of a at the places that a column of integers names, or nil for nil.
@@ -82,9 +90,7 @@ func (run *Run) Lookup(a *Array, at *Column) *Column {
 			return Gather(a, in.Places(v, &room), v.Nils, out)
 		}
 	})
-	if a.Type != shard.Any {
-		c.Type = a.Type
-	}
+	c.Type, c.borrows = a.knownType(), true
 	return c
 }
 
@@ -96,9 +102,7 @@ func (r *Reader) Places(v *expr.Vec, room *[]int64) []int64 {
 		return v.Ints()
 	}
 	*room = append((*room)[:0], v.Ints()...)
-	for i := range void.All() {
-		(*room)[i] = 0
-	}
+	Fill(*room, &void, 0)
 	return *room
 }
 

@@ -2,7 +2,6 @@ package relation
 
 import (
 	"math"
-	"reflect"
 
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/scan/expr"
@@ -58,8 +57,7 @@ func widen[L shard.Lane](table []L, places []int64, out []uint32) {
 
 // Numbers returns the number that a code gives to each row. They must fit the type.
 func Numbers[N shard.Lane | int32](t *lisp.Thread, r *Relation, c *Code) []N {
-	r.Run.Hold(t, r.Len(t)*int(reflect.TypeFor[N]().Size()))
-	numbers, w := make([]N, r.rows), r.Walk(t, c.Reads...)
+	numbers, w := Allocate[N](t, r.Run, r.Len(t)), r.Walk(t, c.Reads...)
 	w.Tasks(t, len(w.Parts), func(in *Reader, task int) {
 		number := c.Numberer()
 		for n := range in.Batches(&w.Parts[task]) {
@@ -80,12 +78,7 @@ func (r *Relation) unpacked(t *lisp.Thread, code *Code, at *Column) *Column {
 		return func(in *Reader, out *expr.Vec) *expr.Vec {
 			numbers, missing := number(in), in.Read(at).Nils
 			Fill(numbers, missing, 0)
-			code.Values(numbers, out)
-			for i := range missing.All() {
-				if i < len(numbers) {
-					out.SetNil(i)
-				}
-			}
+			addNils(code.Values(numbers, out), missing)
 			return out
 		}
 	})

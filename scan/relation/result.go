@@ -5,6 +5,7 @@ import (
 
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/scan/cell"
+	"github.com/memlisp/memlisp/scan/parallel"
 	"github.com/memlisp/memlisp/shard"
 )
 
@@ -114,7 +115,7 @@ func (res *Result) typed(t *lisp.Thread, exact bool) ([]shard.ColumnDef, []*Colu
 		typ := c.Type
 		if a := r.array(c); a != nil {
 			columns[i], typ = r.Spread(a), a.narrowestType(t, typ)
-			if exact && typ == shard.Float && slices.ContainsFunc(a.Boxed, lisp.Value.IsExact) {
+			if exact && typ == shard.Float && a.hasIntegers() {
 				typ = shard.Any
 			}
 		} else if r.Len(t) > 0 {
@@ -133,15 +134,28 @@ func (a *Array) narrowestType(t *lisp.Thread, known shard.Type) shard.Type {
 	switch {
 	case known != 0:
 		return known
-	case a.Type != shard.Any:
+	case a.knownType() != 0:
 		return a.Type
 	}
 	var inference cell.Inference
-	for _, x := range a.Boxed {
-		inference.Add(x)
+	for from, to := range parallel.Spans(t, a.Len()) {
+		for i := from; i < to; i++ {
+			inference.Add(a.At(i))
+		}
+		if a.Type == shard.Float && inference.Type() == shard.Float {
+			break // its integers all fit
+		}
 	}
-	t.Poll()
 	return inference.Type()
+}
+
+func (a *Array) hasIntegers() bool {
+	for i := range a.Exact.All() {
+		if !a.Nils.Has(i) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(a.Boxed, lisp.Value.IsExact)
 }
 
 // encode returns the values that a column has in some parts.
@@ -162,7 +176,7 @@ func (r *Reader) encode(parts []Part, c *Column, def *shard.ColumnDef) *shard.Co
 		for n := range r.Batches(&parts[i]) {
 			from, v := out.Len(), r.Read(c)
 			switch {
-			case v.Type != def.Type || v.Type == shard.Any || v.Exact.Any():
+			case v.Type != def.Type || v.Type == shard.Any:
 				for place, x := range v.Values() {
 					cell.AppendRow(t, out, x, def, r.First+place)
 				}

@@ -2,6 +2,7 @@ package relation
 
 import (
 	"errors"
+	"reflect"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -87,6 +88,12 @@ func (run *Run) Close(t *lisp.Thread) {
 func (run *Run) Hold(t *lisp.Thread, bytes int) {
 	t.Hold(bytes)
 	run.held.Add(int64(bytes))
+}
+
+// Allocate returns n zero values, and holds their memory for the run.
+func Allocate[T any](t *lisp.Thread, run *Run, n int) []T {
+	run.Hold(t, n*int(reflect.TypeFor[T]().Size()))
+	return make([]T, n)
 }
 
 // Release gives back memory that Hold has counted.

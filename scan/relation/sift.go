@@ -104,7 +104,7 @@ func (p *pass) run(t *lisp.Thread, rows *Relation, report *scan.Report) *Relatio
 				return
 			}
 			scan.CheckNotFatal(err)
-			r.reading = nil
+			r.forgetError()
 			p.isGuarded(true)
 		}
 		passed[task] = r.narrow(all, p.written, len(p.others) == 0).Kept()

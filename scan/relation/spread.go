@@ -1,8 +1,10 @@
 package relation
 
 import (
+	"math"
 	"slices"
 
+	"github.com/memlisp/memlisp/internal/kernel"
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/scan/expr"
 	"github.com/memlisp/memlisp/shard"
@@ -21,10 +23,7 @@ func (r *Relation) Spread(a *Array) *Column {
 			return Gather(a, numbers, nil, out)
 		}
 	})
-	c.over, c.array = r, a
-	if a.Type != shard.Any {
-		c.Type = a.Type
-	}
+	c.over, c.array, c.Type, c.borrows = r, a, a.knownType(), true
 	return c
 }
 
@@ -59,11 +58,11 @@ func (r *Relation) SpreadNumbers(t *lisp.Thread, values []int32, bound int) *Col
 					ints[i], signs = int64(x), signs|x
 				}
 			}
-			for i := 0; signs < 0 && i < len(ints); i++ {
-				if ints[i] < 0 {
-					ints[i] = 0
-					out.SetNil(i)
-				}
+			if signs < 0 {
+				var nils expr.Mask
+				kernel.InRange(ints, math.MinInt64, -1, nils[:])
+				Fill(ints, &nils, 0)
+				addNils(out, &nils)
 			}
 			return out
 		}
@@ -120,6 +119,20 @@ func (n *Locator) Locate(in *Reader) (first int, numbers []int32) {
 	return 0, n.numbers
 }
 
+// Listed returns the code that gives each row of r the number that is listed for it.
+func (r *Relation) Listed(numbers []uint32, size int, nilLast bool) *Code {
+	return &Code{Size: size, NilLast: nilLast, Open: func() func(*Reader, []uint32) {
+		locator := r.Locator()
+		return func(in *Reader, out []uint32) {
+			if first, rows := locator.Locate(in); rows == nil {
+				copy(out, numbers[first:])
+			} else {
+				LookUp(rows, numbers, out)
+			}
+		}
+	}}
+}
+
 // Within returns the column of numbers less first, with nil outside the n from first on.
 func (run *Run) Within(numbers *Column, first, n int) *Column {
 	return run.Derive([]*Column{numbers}, func(*Reader) Kernel {
@@ -136,11 +149,11 @@ func (run *Run) Within(numbers *Column, first, n int) *Column {
 	})
 }
 
-// Counting returns i/times for each i below n.
-func Counting(n, times int) []int32 {
+// Counting returns the numbers below n.
+func Counting(n int) []int32 {
 	numbers := make([]int32, n)
 	for i := range numbers {
-		numbers[i] = int32(i / times)
+		numbers[i] = int32(i)
 	}
 	return numbers
 }

@@ -48,7 +48,8 @@ func (r *Relation) collect(t *lisp.Thread, columns []*Column) []*Array {
 			arrays[i] = r.Resolve(t, c).array
 		}
 		if arrays[i] == nil {
-			builders[i], missing = r.Run.NewBuilder(r.rows), append(missing, c)
+			builders[i], missing = r.Run.NewBuilder(t, r.Len(t)), append(missing, c)
+			builders[i].Borrowed = r.Borrows(t, c)
 		}
 	}
 	if missing == nil {
@@ -67,6 +68,11 @@ func (r *Relation) collect(t *lisp.Thread, columns []*Column) []*Array {
 		}
 	}
 	return arrays
+}
+
+// Borrows reports whether a column's strings lie in a table, or in an array whose memory is held already.
+func (r *Relation) Borrows(t *lisp.Thread, c *Column) bool {
+	return r.Len(t) > 0 && r.Resolve(t, c).borrows
 }
 
 // remembered returns c spread from the values that r, or a relation that it is part of, has kept. Or else nil.
@@ -128,4 +134,22 @@ func (r *Relation) Fixed(t *lisp.Thread, c *Column) *Column {
 		fixed.Type = c.Type
 	}
 	return fixed
+}
+
+// Settle computes now whatever is costly in some columns or their inputs, so that no
+// later pass over these rows computes it again.
+func (r *Relation) Settle(t *lisp.Thread, columns []*Column) {
+	var wanted []*Column
+	var visit func(columns []*Column)
+	visit = func(columns []*Column) {
+		for _, c := range columns {
+			if c.cost >= costly && !slices.Contains(wanted, c) && r.remembered(c) == nil {
+				wanted = append(wanted, c)
+				visit(c.inputs)
+			}
+		}
+	}
+	if visit(columns); wanted != nil {
+		r.ValuesOf(t, wanted)
+	}
 }

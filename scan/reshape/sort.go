@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/scan/distinct"
 	"github.com/memlisp/memlisp/scan/expr"
 	"github.com/memlisp/memlisp/scan/group"
 	"github.com/memlisp/memlisp/scan/order"
@@ -36,21 +37,21 @@ func Sort(t *lisp.Thread, r *relation.Relation, keys []*relation.Column, descend
 		return sortByCounting(t, r, relation.Combined(codes...))
 	}
 	var words []*relation.Column
-	var columns []order.Column
+	var directions []bool
 	for i := 0; i < len(keys); i++ {
 		if leading, _ := fitting(codes[i:]); leading > 0 {
-			words, columns = append(words, r.Run.Digits(codes[i:i+leading]...)), append(columns, order.Column{})
+			words, directions = append(words, r.Run.Digits(codes[i:i+leading]...)), append(directions, false)
 			i += leading - 1
 		} else {
-			words, columns = append(words, keys[i]), append(columns, order.Column{Descending: descending[i]})
+			words, directions = append(words, keys[i]), append(directions, descending[i])
 		}
 	}
-	for i, a := range r.ValuesOf(t, words) {
-		columns[i].Vector, columns[i].Boxed = a.Vector, a.Boxed
-	}
-	r.Run.Hold(t, 20*n)
-	defer r.Run.Release(t, 16*n)
-	return order.Sort(t, r.Run.Engine.Pool, columns)
+	return r.Run.Sort(t, r.ValuesOf(t, words), directions)
+}
+
+// KnownInOrder reports whether it can tell without reading them that r's rows are in the order of the keys.
+func KnownInOrder(t *lisp.Thread, r *relation.Relation, keys []*relation.Column, descending []bool) bool {
+	return r.Len(t) < 2 || len(keys) == 0 || len(keys) == 1 && !descending[0] && storedInOrder(t, r, keys[0])
 }
 
 // fewRows is the most that are sorted by their values, even if they have codes.
@@ -64,10 +65,23 @@ func codeOf(t *lisp.Thread, r *relation.Relation, key *relation.Column) *relatio
 	if _, stored := key.Stored(); !stored {
 		key = r.Spread(r.Values(t, key))
 	}
-	if key.Type == shard.String {
-		return tabulate.By(t, r, []*relation.Column{key}).Code()
+	if key.Type == shard.String && repeats(t, r, key) {
+		return tabulate.Ascending(t, r, key)
 	}
 	return r.Code(t, key)
+}
+
+// repeats guesses from a sample whether the values of a column come several times each, so
+// that it pays to sort only the distinct ones.
+func repeats(t *lisp.Thread, r *relation.Relation, key *relation.Column) bool {
+	const times = 4
+	// Of k rows drawn from d values, about k*k/2d repeat one. Here that is 32 times as many as each value comes.
+	n := r.Len(t)
+	numbers := make([]int32, min(n, 8*int(math.Sqrt(float64(n)))))
+	for i := range numbers {
+		numbers[i] = int32(i * n / len(numbers))
+	}
+	return len(numbers)-distinct.Of(t, r.Subset(t, numbers), key, 0).Len > 32*(times-1)
 }
 
 // fitting counts the leading codes that can be the digits of one integer, and multiplies their sizes.
@@ -113,7 +127,7 @@ func Top(t *lisp.Thread, r *relation.Relation, keys []*relation.Column, descendi
 		return sorted[:n]
 	}
 	r.Run.Hold(t, 4*n)
-	return relation.Counting(n, 1)
+	return relation.Counting(n)
 }
 
 // selectTop keeps the best rows so far on each worker, and skips the shards that cannot beat them.
@@ -123,7 +137,7 @@ func selectTop(t *lisp.Thread, r *relation.Relation, keys []*relation.Column, de
 	index, bounded := keys[0].Stored()
 	bounded = bounded && keys[0].Type != shard.Any
 	bounds := func(part int) shard.Stats { return w.Parts[part].Shard.Bounds(index) }
-	tasks := relation.Counting(len(w.Parts), 1)
+	tasks := relation.Counting(len(w.Parts))
 	if bounded {
 		order.BestFirst(tasks, bounds, descending[0])
 	}

@@ -7,38 +7,23 @@ import (
 	"github.com/memlisp/memlisp/scan/cell"
 	"github.com/memlisp/memlisp/scan/expr"
 	"github.com/memlisp/memlisp/scan/relation"
+	"github.com/memlisp/memlisp/scan/tabulate"
 	"github.com/memlisp/memlisp/shard"
 )
 
 // Merge returns the rows of ours and then those of theirs. Each pair holds a column of
 // either, or nil where that side lacks it, and becomes one column.
 func Merge(t *lisp.Thread, ours, theirs *relation.Relation, pairs [][2]*relation.Column) (*relation.Relation, []*relation.Column) {
-	run, sides := ours.Run, [2]*relation.Relation{ours, theirs}
-	rows := run.Rows(ours.Len(t) + theirs.Len(t))
-	numbers := rows.Numbers(t)
-	routes := [2]*relation.Route{
-		ours.Through(run.Within(numbers, 0, ours.Len(t))),
-		theirs.Through(run.Within(numbers, ours.Len(t), theirs.Len(t))),
-	}
-	columns := make([]*relation.Column, len(pairs))
+	sides := []*relation.Relation{ours, theirs}
+	chain, columns := ours.Run.Chain(t, sides...), make([]*relation.Column, len(pairs))
 	for i, pair := range pairs {
-		switch {
-		case pair[0] == nil:
-			columns[i] = routes[1].Fetch(pair[1])
-		case pair[1] == nil:
-			columns[i] = routes[0].Fetch(pair[0])
-		default:
-			options := alike(t, sides[:], pair[:])
-			options[0], options[1] = routes[0].Fetch(options[0]), routes[1].Fetch(options[1])
-			split := int64(ours.Len(t))
-			columns[i] = choose(run, numbers, options, func(numbers []int64, picks []int32) {
-				for i, number := range numbers {
-					picks[i] = 1 - int32(uint64(number-split)>>63)
-				}
-			})
+		if missing := slices.Index(pair[:], nil); missing >= 0 {
+			pair[missing] = ours.Run.Constant(lisp.Nil)
+			pair[missing].Type = pair[1-missing].Type
 		}
+		columns[i] = chain.Column(alike(t, sides, pair[:]))
 	}
-	return rows, columns
+	return chain.Rows, columns
 }
 
 // alike returns columns that are to become one, each of some rows. If they are of integers
@@ -56,80 +41,29 @@ func alike(t *lisp.Thread, rows []*relation.Relation, columns []*relation.Column
 		if c.Type == shard.Float {
 			continue
 		}
-		ints := rows[i].Values(t, c)
-		rows[i].Run.Hold(t, 8*ints.Len())
-		floats := make([]float64, ints.Len())
-		for row := range floats {
-			f, exact := cell.Exact(ints.At(row), shard.Float)
-			if floats[row] = f.Float; !exact {
-				return append(out[:0], columns...)
-			}
+		if !fitsFloats(t, rows[i], c) {
+			return columns
 		}
-		out[i] = rows[i].Spread(relation.Floats(floats, ints.Nils))
+		inexact, _ := t.Standard("inexact")
+		out[i] = rows[i].Run.Compute(t, inexact, columns[i:i+1])
+		out[i].Type = shard.Float
 	}
 	return out
 }
 
-// choose returns the column that takes each row's value from the option that which picks for its number.
-func choose(run *relation.Run, numbers *relation.Column, options []*relation.Column, which func(numbers []int64, picks []int32)) *relation.Column {
-	c := run.Derive(append(slices.Clip(options), numbers), func(*relation.Reader) relation.Kernel {
-		var picks []int32
-		var vecs []*expr.Vec
-		return func(r *relation.Reader, out *expr.Vec) *expr.Vec {
-			picks = slices.Grow(picks[:0], r.Batch.Len())[:r.Batch.Len()]
-			if which(r.Read(numbers).Ints(), picks); !slices.ContainsFunc(picks, func(pick int32) bool { return pick != picks[0] }) {
-				return r.Read(options[picks[0]])
-			}
-			vecs = r.ReadAll(options, vecs)
-			return interleave(vecs, picks, r.Live, out)
-		}
-	})
-	c.Type = options[0].Type
-	for _, option := range options {
-		if option.Type != c.Type {
-			c.Type = 0
+// fitsFloats reports whether none of the integers in a column would change as a float.
+func fitsFloats(t *lisp.Thread, r *relation.Relation, c *relation.Column) bool {
+	if _, about := tabulate.Typed(t, r, c); -relation.MaxExact <= about.Min && about.Max <= relation.MaxExact {
+		return true
+	}
+	ints := r.Values(t, c)
+	for row := range ints.Len() {
+		t.Step(1)
+		if _, exact := cell.Exact(ints.At(row), shard.Float); !exact {
+			return false
 		}
 	}
-	return c
-}
-
-// interleave makes out the values that the picked vecs have in each place.
-func interleave(vecs []*expr.Vec, picks []int32, live *expr.Mask, out *expr.Vec) *expr.Vec {
-	typ, low, high := vecs[0].Type, vecs[0].Min, vecs[0].Max
-	for _, v := range vecs {
-		if low, high = min(low, v.Min), max(high, v.Max); v.Type != typ || v.Exact != nil {
-			typ = shard.Any
-		}
-	}
-	switch n := len(picks); typ {
-	case 0, shard.Any:
-		return out.SetValues(pickFrom(vecs, (*expr.Vec).Values, picks, out.NewValues(n)), live)
-	case shard.Float:
-		pickFrom(vecs, (*expr.Vec).Floats, picks, out.NewFloats(n))
-	case shard.String:
-		pickFrom(vecs, (*expr.Vec).Strings, picks, out.NewStrings(n))
-	default:
-		pickFrom(vecs, (*expr.Vec).Ints, picks, out.NewInts(typ, n, low, high))
-	}
-	for option, v := range vecs {
-		for i := range v.Nils.All() {
-			if i < len(picks) && int(picks[i]) == option {
-				out.SetNil(i)
-			}
-		}
-	}
-	return out
-}
-
-func pickFrom[T any](vecs []*expr.Vec, values func(*expr.Vec) []T, picks []int32, out []T) []T {
-	options := make([][]T, len(vecs))
-	for i, v := range vecs {
-		options[i] = values(v)
-	}
-	for i, pick := range picks {
-		out[i] = options[pick][i]
-	}
-	return out
+	return true
 }
 
 // Unpivot returns a row for each of r's rows and each named column, the route to the row
@@ -139,94 +73,62 @@ func Unpivot(t *lisp.Thread, r *relation.Relation, names []string, columns []*re
 ) {
 	run, width := r.Run, len(columns)
 	relation.CheckRows(r.Len(t) * width)
-	run.Hold(t, 4*r.Len(t)*width)
-	rows, route = r.Take(t, relation.Counting(r.Len(t)*width, width))
-	options := alike(t, slices.Repeat([]*relation.Relation{r}, width), columns)
-	for i, c := range options {
-		options[i] = route.Fetch(c)
-	}
+	rows = run.Rows(r.Len(t) * width)
+	numbers := rows.Numbers(t)
+	route, place := r.Through(run.Digit(numbers, int64(width), int64(max(r.Len(t), 1)))), run.Digit(numbers, 1, int64(width))
+	columns = alike(t, slices.Repeat([]*relation.Relation{r}, width), columns)
+	value = run.Lazy(func(t *lisp.Thread, asked *relation.Relation) *relation.Column {
+		source, at := route.Reach(t, asked, asked.Len(t))
+		return cells(run, source.ValuesOf(t, columns), place, at)
+	})
+	value.Type = relation.CommonType(columns)
 	// The names are rows of their own, so that grouping by them is as quick as by any short list.
 	labels := run.Rows(width)
 	name = labels.Spread(&relation.Array{Vector: shard.Vector{Type: shard.String, Strings: names}})
-	place := run.Digit(rows.Numbers(t), 1, int64(width))
-	value = choose(run, place, options, func(places []int64, picks []int32) {
-		for i, place := range places {
-			picks[i] = int32(place)
-		}
-	})
 	return rows, route, labels.Through(place).Fetch(name), value
 }
 
-// Flatten returns a row for each element of the lists in each of r's rows, and the columns for those rows.
-func Flatten(t *lisp.Thread, r *relation.Relation, columns []*relation.Column) (*relation.Relation, []*relation.Column) {
-	run, lists := r.Run, make([][]lisp.Value, len(columns)) // the cells of the columns that may have lists
-	var untyped []*relation.Column
-	for _, c := range columns {
-		if c.Type == 0 || c.Type == shard.Any {
-			untyped = append(untyped, c)
+// cells returns the column that takes each value from the array that which names, at the place in at.
+func cells(run *relation.Run, arrays []*relation.Array, which, at *relation.Column) *relation.Column {
+	typ, low, high := arrays[0].Type, arrays[0].Min, arrays[0].Max
+	for _, a := range arrays {
+		if low, high = min(low, a.Min), max(high, a.Max); a.Type != typ || a.Exact != nil {
+			typ = shard.Any
 		}
 	}
-	r.ValuesOf(t, untyped)
-	for i, c := range columns {
-		if c.Type == 0 || c.Type == shard.Any {
-			lists[i] = r.Values(t, c).Boxed
+	nils := slices.ContainsFunc(arrays, func(a *relation.Array) bool { return a.Nils != nil })
+	c := run.Derive([]*relation.Column{which, at}, func(*relation.Reader) relation.Kernel {
+		var rooms [2][]int64
+		return func(r *relation.Reader, out *expr.Vec) *expr.Vec {
+			columns, rows := r.Places(r.Read(which), &rooms[0]), r.Places(r.Read(at), &rooms[1])
+			switch n := len(rows); typ {
+			case shard.Any:
+				return out.SetValues(pickCells(arrays, columns, rows, out.NewValues(n), (*relation.Array).At), r.Live)
+			case shard.Float:
+				pickCells(arrays, columns, rows, out.NewFloats(n), func(a *relation.Array, row int) float64 { return a.Floats[row] })
+			case shard.String:
+				pickCells(arrays, columns, rows, out.NewStrings(n), func(a *relation.Array, row int) string { return a.Strings[row] })
+			default:
+				pickCells(arrays, columns, rows, out.NewInts(typ, n, low, high), func(a *relation.Array, row int) int64 { return a.Ints[row] })
+			}
+			for i := 0; nils && i < len(rows); i++ {
+				if arrays[columns[i]].Nils.Has(int(rows[i])) {
+					out.SetNil(i)
+				}
+			}
+			return out
 		}
-	}
-	run.Hold(t, 8*r.Len(t))
-	lengths, total := make([]int, r.Len(t)), 0
-	for row := range lengths {
-		lengths[row] = lengthOf(t, lists, row)
-		total += lengths[row]
-	}
-	relation.CheckRows(total)
-	run.Hold(t, 4*total)
-	numbers := make([]int32, 0, total)
-	for row, n := range lengths {
-		for range n {
-			numbers = append(numbers, int32(row))
-		}
-	}
-	rows, route := r.Take(t, numbers)
-	out := make([]*relation.Column, len(columns))
-	for i, cells := range lists {
-		if out[i] = route.Fetch(columns[i]); cells != nil && total > 0 {
-			out[i] = rows.Spread(elements(t, run, cells, numbers))
-		}
-	}
-	return rows, out
-}
-
-// lengthOf returns the length of the lists in a row, or 1 if it has none.
-func lengthOf(t *lisp.Thread, lists [][]lisp.Value, row int) int {
-	length, found := 1, false
-	for _, cells := range lists {
-		if cells == nil {
-			continue
-		}
-		n, isList := cells[row].ListLength()
-		if t.Step(1); isList && found && n != length {
-			lisp.Fail("the lists in row %d differ in length: %d and %d", row+1, length, n)
-		}
-		if isList {
-			length, found = n, true
-		}
-	}
-	return length
-}
-
-// elements returns the elements of the cells that are lists, and the others repeated, for the given rows.
-func elements(t *lisp.Thread, run *relation.Run, cells []lisp.Value, rows []int32) *relation.Array {
-	var rest lisp.Value
-	var isList bool
-	return run.Boxed(t, len(rows), func(i int) lisp.Value {
-		if i == 0 || rows[i] != rows[i-1] {
-			rest = cells[rows[i]]
-			_, isList = rest.ListLength()
-		}
-		x := rest
-		if isList {
-			x, rest = rest.Car(), rest.Cdr()
-		}
-		return x
 	})
+	if typ != shard.Any {
+		c.Type = typ
+	}
+	return c
+}
+
+// pickCells is small enough to be inlined, and get with it.
+func pickCells[T any](arrays []*relation.Array, columns, rows []int64, out []T, get func(a *relation.Array, row int) T) []T {
+	for i, row := range rows {
+		out[i] = get(arrays[columns[i]], int(row))
+	}
+	return out
 }

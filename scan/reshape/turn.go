@@ -21,7 +21,7 @@ func Crosstab(t *lisp.Thread, breaks relation.Result, across, value *relation.Co
 	cells := slices.Repeat([]int32{-1}, height*width)
 	lines, places := ranks(t, r, breaks.Columns), ranks(t, r, []*relation.Column{across})
 	for row := range r.Len(t) {
-		cells[places[row]*height+lines[row]] = int32(row)
+		cells[int(places[row])*height+int(lines[row])] = int32(row)
 	}
 	values := r.Values(t, value)
 	for i := range width {
@@ -31,21 +31,17 @@ func Crosstab(t *lisp.Thread, breaks relation.Result, across, value *relation.Co
 }
 
 // ranks returns the place of each row's keys among the distinct ones.
-func ranks(t *lisp.Thread, r *relation.Relation, keys []*relation.Column) []int {
-	groups := tabulate.By(t, r, keys)
-	r.Run.Hold(t, 8*(r.Len(t)+groups.Count))
-	numbers, before := r.Collect(t, groups.Column).Ints, make([]int, groups.Count+1)
+func ranks(t *lisp.Thread, r *relation.Relation, keys []*relation.Column) []int32 {
+	code := tabulate.Ascending(t, r, keys...)
+	numbers, before := relation.Numbers[int32](t, r, code), relation.Allocate[int32](t, r.Run, code.Size+1)
 	for _, g := range numbers {
 		before[g+1] = 1
 	}
-	for g := range groups.Count {
+	for g := range code.Size {
 		before[g+1] += before[g]
 	}
-	places := make([]int, len(numbers))
-	for row, g := range numbers {
-		places[row] = before[g]
-	}
-	return places
+	relation.LookUp(numbers, before, numbers)
+	return numbers
 }
 
 // withHeadings returns the names, and then one for each value of a column, as it displays.

@@ -56,14 +56,12 @@ type job struct {
 	width   int                 // the most entries in a tally
 	packed  bool                // a tally needs all places to be live
 	touched func() shard.Bitmap // tells afterwards which groups have rows
-	byRow   []int32             // the groups
 }
 
 // A tallyKey tells the tallies apart that aggregates may share.
 type tallyKey struct {
-	kind   string
-	x, y   *relation.Column
-	unique int // set if it is not to be shared
+	kind string
+	x, y *relation.Column
 }
 
 // need asks for a tally of some bytes a group, and returns what gives it once the job has run.
@@ -113,6 +111,9 @@ func (j *job) stretches() int {
 }
 
 func (j *job) pass() {
+	if len(j.makers) == 0 {
+		return
+	}
 	t, grouped := j.t, j.groups.Count > 1
 	w := j.rows.Walk(t, append(j.reads, j.groups.Column)...)
 	stretches := w.Stretches(j.stretches())

@@ -1,7 +1,10 @@
 package tabulate
 
 import (
+	"slices"
+
 	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/scan/distinct"
 	"github.com/memlisp/memlisp/scan/expr"
 	"github.com/memlisp/memlisp/scan/relation"
 )
@@ -34,7 +37,7 @@ func codeKey(t *lisp.Thread, r *relation.Relation, key *relation.Column) *code {
 
 // decodable returns a code that gives back its key by decoding it.
 func decodable(run *relation.Run, c *relation.Code, key *relation.Column) *code {
-	return &code{c, func(numbers *relation.Column) []*relation.Column {
+	return &code{Code: c, keys: func(numbers *relation.Column) []*relation.Column {
 		values := run.Derive([]*relation.Column{numbers}, func(*relation.Reader) relation.Kernel {
 			var room []int64
 			var narrow []uint32
@@ -48,15 +51,24 @@ func decodable(run *relation.Run, c *relation.Code, key *relation.Column) *code 
 		})
 		values.Type = key.Type
 		return []*relation.Column{values}
-	}, false}
+	}}
 }
 
 // through returns the code of a key that is fetched from a source, given its code there.
 func through(t *lisp.Thread, source *relation.Relation, inner *code, at *relation.Column) *code {
-	return &code{inner.Through(t, source, at), func(numbers *relation.Column) []*relation.Column {
+	c := &code{Code: inner.Through(t, source, at), blurred: inner.blurred}
+	c.keys = func(numbers *relation.Column) []*relation.Column {
 		all := source.Run.Rows(inner.Size)
 		return []*relation.Column{all.Through(source.Run.Within(numbers, 0, inner.Size)).Fetch(inner.keys(all.Numbers(t))[0])}
-	}, inner.blurred}
+	}
+	c.order = func(t *lisp.Thread) []int32 {
+		sorted := inner.sorted(t)
+		if sorted != nil && c.Size > inner.Size {
+			return append(slices.Clip(sorted), int32(inner.Size)) // for nil
+		}
+		return sorted
+	}
+	return c
 }
 
 // codeByInput codes a key that is computed from one column of few values, in the first row that has each.
@@ -67,11 +79,21 @@ func codeByInput(t *lisp.Thread, r *relation.Relation, key, input *relation.Colu
 	for i, number := range relation.Numbers[uint32](t, firsts, outer.Code) {
 		table[number] = numbers[i]
 	}
-	return &code{&relation.Code{Size: inner.Size, NilLast: inner.NilLast, Reads: outer.Reads, Open: func() func(*relation.Reader, []uint32) {
-		number := outer.Open()
-		return func(in *relation.Reader, out []uint32) {
-			number(in, out)
-			relation.LookUp(out, table, out)
+	inner.Code = outer.Mapped(table, inner.Size, inner.NilLast)
+	return inner
+}
+
+// codeByHashing codes any key by the order in which its values first appear.
+func codeByHashing(t *lisp.Thread, r *relation.Relation, key *relation.Column) *code {
+	set := distinct.Of(t, r, key, 0)
+	c := &code{Code: set.Code(), blurred: set.Blurred && set.Len > 0}
+	c.keys = func(numbers *relation.Column) []*relation.Column {
+		values := r.Run.Lookup(set.Values(t), numbers)
+		if values.Type == 0 {
+			values.Type = key.Type
 		}
-	}}, inner.keys, inner.blurred}
+		return []*relation.Column{values}
+	}
+	c.order = func(t *lisp.Thread) []int32 { return r.Run.Sort(t, []*relation.Array{set.Values(t)}, []bool{false}) }
+	return c
 }

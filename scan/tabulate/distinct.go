@@ -34,10 +34,9 @@ func (s *sightings) merge(_ *lisp.Thread, later tally) {
 
 func countDistinct(j *job, call Call) func() *relation.Array {
 	values := By(j.t, j.rows, call.Inputs)
-	j.packed = true
 	counts, c := make([]uint32, j.groups.Count), values.code
-	if words := shard.Words(c.Size); words*j.groups.Count <= j.rows.Len(j.t)/2+1024 {
-		j.width = max(j.width, words*j.groups.Count)
+	if words := shard.Words(c.Size); words*j.groups.Count <= j.rows.Len(j.t)/2+1024 || j.groups.Count == 1 {
+		j.packed, j.width = true, max(j.width, words*j.groups.Count)
 		tally := need(j, tallyKey{kind: "sightings", x: values.Column}, 8*words, func() *sightings {
 			return &sightings{c.Numberer(), uint32(words), make(shard.Bitmap, words*j.groups.Count)}
 		})
@@ -52,33 +51,41 @@ func countDistinct(j *job, call Call) func() *relation.Array {
 			return j.naturals(counts)
 		}
 	}
-	j.bucket()
-	j.run.Hold(j.t, 4*j.rows.Len(j.t))
-	codes := make([]uint32, j.rows.Len(j.t))
-	need(j, tallyKey{kind: "codes", x: values.Column, unique: len(j.makers) + 1}, 0, func() copier {
-		kernel := c.Open()
-		return func(r *relation.Reader, _ []uint32) { kernel(r, codes[r.First:][:r.Batch.Len()]) }
-	})
 	return func() *relation.Array {
-		items := byGroup(j, codes, nil)
-		j.eachGroup(func(t *lisp.Thread, from, to int) {
-			t.Poll()
-			seen := make(shard.Bitmap, shard.Words(c.Size))
-			for g := from; g < to; g++ {
-				for _, code := range items(g) {
-					counts[g] += uint32(^seen[code/64] >> (code % 64) & 1)
-					seen[code/64] |= 1 << (code % 64)
-				}
-				if c.NilLast && seen.Has(c.Size-1) {
-					counts[g]--
-				}
-				for _, code := range items(g) {
-					seen[code/64] = 0
-				}
+		layout := j.layout()
+		codes := relation.Allocate[uint32](j.t, j.run, len(layout.Places))
+		deal(j.t, j.rows, layout, values.Column, func() func(*relation.Reader, []int32) {
+			number := c.Numberer()
+			return func(in *relation.Reader, places []int32) { scatter(number(in), places, codes) }
+		})
+		layout.EachGroup(j.t, j.run.Engine.Pool, func(t *lisp.Thread) func(g, from, to int) {
+			seen := relation.Allocate[uint64](t, j.run, shard.Words(c.Size))
+			return func(g, from, to int) {
+				t.Poll()
+				counts[g] = countCodes(codes[from:to], seen, c.Code)
 			}
 		})
 		return j.naturals(counts)
 	}
+}
+
+// countCodes counts the distinct numbers other than that of nil. It leaves seen empty, as it finds it.
+func countCodes(numbers []uint32, seen shard.Bitmap, c *relation.Code) (count uint32) {
+	for _, number := range numbers {
+		count += uint32(^seen[number/64] >> (number % 64) & 1)
+		seen[number/64] |= 1 << (number % 64)
+	}
+	if c.NilLast && seen.Has(c.Size-1) {
+		count--
+	}
+	if len(numbers) > len(seen) {
+		clear(seen)
+		return count
+	}
+	for _, number := range numbers {
+		seen[number/64] = 0
+	}
+	return count
 }
 
 // debuts lists the first row of each group in a stretch.

@@ -30,14 +30,32 @@ func (n *numbers) read(r *relation.Reader, live *expr.Mask) []float64 {
 
 // pairs reads two columns as floats, in the rows where neither is nil.
 type pairs struct {
-	x, y numbers
-	live expr.Mask
+	x, y   numbers
+	xs, ys []float64
+	kept   []uint32 // their groups
 }
 
-func (p *pairs) read(r *relation.Reader) (xs, ys []float64) {
-	p.live = *r.Live
-	return p.x.read(r, &p.live), p.y.read(r, &p.live)
+// read returns only those rows, with their groups.
+func (p *pairs) read(r *relation.Reader, groups []uint32) (xs, ys []float64, _ []uint32) {
+	live := *r.Live
+	xs = p.x.read(r, &live)
+	if ys = xs; p.y.column != p.x.column {
+		ys = p.y.read(r, &live)
+	}
+	if groups == nil {
+		groups = oneGroup[:len(xs)]
+	}
+	if live.Count() == len(xs) {
+		return xs, ys, groups
+	}
+	p.xs, p.ys, p.kept = p.xs[:0], p.ys[:0], p.kept[:0]
+	for i := range live.All() {
+		p.xs, p.ys, p.kept = append(p.xs, xs[i]), append(p.ys, ys[i]), append(p.kept, groups[i])
+	}
+	return p.xs, p.ys, p.kept
 }
+
+var oneGroup [expr.BatchSize]uint32
 
 // A moment sums up the distances of a group's pairs from its first pair. Those stay
 // small, so their squares keep the digits that the squares of the values would lose.
@@ -52,13 +70,25 @@ type moments struct {
 }
 
 func (m *moments) add(r *relation.Reader, groups []uint32) {
-	xs, ys := m.read(r)
-	for i := range m.live.All() {
-		g := &m.groups[groupAt(groups, i)]
-		if g.n == 0 {
-			g.x0, g.y0 = xs[i], ys[i]
+	xs, ys, groups := m.read(r, groups)
+	all, ys, groups := m.groups, ys[:len(xs)], groups[:len(xs)]
+	if m.x.column == m.y.column { // then only x counts
+		for i, x := range xs {
+			g := &all[groups[i]]
+			if g.n == 0 {
+				g.x0 = x
+			}
+			x -= g.x0
+			g.n, g.x, g.xx = g.n+1, g.x+x, g.xx+float64(x*x)
 		}
-		x, y := xs[i]-g.x0, ys[i]-g.y0
+		return
+	}
+	for i, x := range xs {
+		g := &all[groups[i]]
+		if g.n == 0 {
+			g.x0, g.y0 = x, ys[i]
+		}
+		x, y := x-g.x0, ys[i]-g.y0
 		g.n, g.x, g.y = g.n+1, g.x+x, g.y+y
 		g.xx, g.yy, g.xy = g.xx+float64(x*x), g.yy+float64(y*y), g.xy+float64(x*y)
 	}
@@ -96,6 +126,9 @@ func ofMoments(result func(n, xx, yy, xy float64) (float64, bool)) aggregate {
 			groups := tally().groups
 			return j.floats(func(g int) (float64, bool) {
 				xx, yy, xy := groups[g].spreads()
+				if x == y {
+					yy, xy = xx, xx
+				}
 				x, ok := result(groups[g].n, xx, yy, xy)
 				return x, ok && groups[g].n > 1
 			})
@@ -122,9 +155,9 @@ type weighted struct {
 }
 
 func (w *weighted) add(r *relation.Reader, groups []uint32) {
-	weights, xs := w.read(r)
-	for i := range w.live.All() {
-		g := &w.groups[groupAt(groups, i)]
+	weights, xs, groups := w.read(r, groups)
+	for i := range xs {
+		g := &w.groups[groups[i]]
 		g.weights, g.total = g.weights+weights[i], g.total+float64(weights[i]*xs[i])
 	}
 }

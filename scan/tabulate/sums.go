@@ -27,7 +27,14 @@ func (c *counts) add(r *relation.Reader, groups []uint32) {
 		return
 	}
 	if c.x != nil {
-		for i := range room.And(r.Live, r.Read(c.x).Nils).All() {
+		nils := room.And(r.Live, r.Read(c.x).Nils)
+		if 2*nils.Count() > len(groups) {
+			for i := range room.Without(r.Live, nils).All() {
+				c.counts[groups[i]]++
+			}
+			return
+		}
+		for i := range nils.All() {
 			c.counts[groups[i]]--
 		}
 	}

@@ -51,7 +51,7 @@ func (f frame) test(x *relation.Column, read func(*relation.Reader, *relation.Co
 
 // marks returns 1 for each group that has rows, and 0 for the others.
 func (f frame) marks() []uint8 {
-	marks := allocate[uint8](f, f.groups.Count, 1)
+	marks := allocate[uint8](f, f.groups.Count)
 	f.inOrder(func(_ *relation.Reader, groups []uint32) {
 		for _, g := range groups {
 			marks[g] = 1

@@ -29,7 +29,7 @@ func Edge(t *lisp.Thread, r *relation.Relation, keys []*relation.Column, last bo
 
 func (f frame) edge(last bool, n int) *relation.Relation {
 	w, number := f.rows.Walk(f.t, f.groups.Column), f.groups.Numberer()
-	seen, open, edge := allocate[int32](f, f.groups.Count, 4), f.groups.Count, int32(max(n, -n))
+	seen, open, edge := allocate[int32](f, f.groups.Count), f.groups.Count, int32(max(n, -n))
 	parts := slices.All(w.Parts)
 	if last {
 		parts = slices.Backward(w.Parts)

@@ -69,7 +69,7 @@ func (d fold) selects() bool { return d.op == group.Min || d.op == group.Max }
 // false if machine arithmetic could get them wrong.
 func (d fold) unboxed(a *relation.Array, n int) (results relation.Array, ok bool) {
 	results.Type, results.Min, results.Max = a.Type, a.Min, a.Max
-	if a.Type == shard.Float || d.selects() {
+	if a.Type == shard.Float && a.Exact == nil || d.selects() {
 		return results, a.Type == shard.Float || a.Type.UsesInts()
 	}
 	if a.Type == shard.Bool {
@@ -80,10 +80,13 @@ func (d fold) unboxed(a *relation.Array, n int) (results relation.Array, ok bool
 		return results, false
 	}
 	if d.average {
-		ok, results.Type = results.Type == shard.Int && greatest <= 1<<53, shard.Float
+		ok, results.Type = (results.Type == shard.Int || a.Exact != nil) && greatest <= relation.MaxExact, shard.Float
 		return results, ok
 	}
 	results.Min, results.Max = min(a.Min, 0)*int64(n), max(a.Max, 0)*int64(n)
+	if a.Exact != nil {
+		return results, greatest <= relation.MaxExact
+	}
 	return results, greatest <= math.MaxInt64 && (results.Type == shard.Int || a.Type == shard.Duration)
 }
 

@@ -23,15 +23,13 @@ func (f frame) len() int { return f.rows.Len(f.t) }
 
 func (f frame) pool() parallel.Pool { return f.rows.Run.Engine.Pool }
 
-// allocate returns n zero values of so many bytes each, and holds their memory for the run.
-func allocate[T any](f frame, n, size int) []T {
-	f.rows.Run.Hold(f.t, n*size)
-	return make([]T, n)
-}
+func allocate[T any](f frame, n int) []T { return relation.Allocate[T](f.t, f.rows.Run, n) }
+
+func (f frame) newMarks() *relation.Marks { return f.rows.Run.NewMarks(f.t, f.len()) }
 
 // noRows returns n times -1, the number of no row.
 func (f frame) noRows(n int) []int32 {
-	rows := allocate[int32](f, n, 4)
+	rows := allocate[int32](f, n)
 	f.pool().EachSpan(f.t, n, func(_ *lisp.Thread, from, to int) {
 		for i := from; i < to; i++ {
 			rows[i] = -1

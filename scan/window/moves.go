@@ -19,7 +19,7 @@ type previousOf struct{ groups *tabulate.Groups }
 
 func (f frame) previous() []int32 {
 	return relation.Keep(f.rows, previousOf{f.groups}, func() []int32 {
-		sources, latest := allocate[int32](f, f.len(), 4), f.noRows(f.groups.Count)
+		sources, latest := allocate[int32](f, f.len()), f.noRows(f.groups.Count)
 		f.inOrder(func(r *relation.Reader, groups []uint32) {
 			first, out := int32(r.First), sources[r.First:][:len(groups)]
 			for i, g := range groups {
@@ -78,7 +78,7 @@ func fills(f frame, call tabulate.Call) *relation.Column {
 	if a.Nils == nil {
 		return f.rows.Spread(a)
 	}
-	sources, latest := allocate[int32](f, f.len(), 4), f.noRows(f.groups.Count)
+	sources, latest := allocate[int32](f, f.len()), f.noRows(f.groups.Count)
 	f.inOrder(func(r *relation.Reader, groups []uint32) {
 		for i, g := range groups {
 			if !a.Nils.Has(r.First + i) {
@@ -93,7 +93,7 @@ func fills(f frame, call tabulate.Call) *relation.Column {
 func rowNumber(f frame, call tabulate.Call) *relation.Column {
 	var numbers []int32 // with one group in row order, those of the rows
 	if f.groups.Count > 1 || f.order != nil {
-		numbers = allocate[int32](f, f.len(), 4)
+		numbers = allocate[int32](f, f.len())
 	}
 	if f.order != nil {
 		layout := f.layout()
@@ -103,7 +103,7 @@ func rowNumber(f frame, call tabulate.Call) *relation.Column {
 			}
 		})
 	} else if numbers != nil {
-		counts := allocate[int32](f, f.groups.Count, 4)
+		counts := allocate[int32](f, f.groups.Count)
 		f.inOrder(func(r *relation.Reader, groups []uint32) {
 			for i, g := range groups {
 				numbers[r.First+i] = counts[g]
@@ -118,15 +118,17 @@ func rowNumber(f frame, call tabulate.Call) *relation.Column {
 // value of x in the place that source names, or nil if that is outside the group. Source
 // also gets what it named for the place before, or start-1.
 func (f frame) rearranged(x *relation.Column, source func(place, start, end, before int) int) *relation.Column {
-	values, sources := f.layOut(x), allocate[int32](f, f.len(), 4)
-	f.layout().EachGroup(f.t, f.pool(), func(t *lisp.Thread, _, start, end int) {
-		other := start - 1
-		for from, to := range parallel.Spans(t, end-start) {
-			for place := start + from; place < start+to; place++ {
-				if other = source(place, start, end, other); start <= other && other < end {
-					sources[place] = int32(other)
-				} else {
-					sources[place] = -1
+	values, sources := f.layOut(x), allocate[int32](f, f.len())
+	f.layout().EachGroup(f.t, f.pool(), func(t *lisp.Thread) func(_, start, end int) {
+		return func(_, start, end int) {
+			other := start - 1
+			for from, to := range parallel.Spans(t, end-start) {
+				for place := start + from; place < start+to; place++ {
+					if other = source(place, start, end, other); start <= other && other < end {
+						sources[place] = int32(other)
+					} else {
+						sources[place] = -1
+					}
 				}
 			}
 		}

@@ -2,7 +2,6 @@ package window
 
 import (
 	"math/bits"
-	"slices"
 
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/scan/expr"
@@ -14,19 +13,25 @@ import (
 // moving returns the column of the fold of each row's window.
 func (f frame) moving(d fold, x *relation.Column, e extent) *relation.Column {
 	a := f.layOut(x)
-	s := &slide{frame: f, extent: e, present: newCensus(f, a.Nils), empty: f.newNils()}
+	s := &slide{frame: f, extent: e, present: newCensus(f, a.Nils, nil), empty: f.newMarks()}
 	results, unboxed := d.unboxed(a, min(e.most(), f.len()))
 	switch {
 	case !unboxed:
 		results = *s.boxed(d, a)
 	case results.Type != shard.Float:
-		results.Ints = slideOver(s, 8, same(d.ints()), filled(f, a, a.Ints, d.ints().identity), nil)
+		results.Ints = slideOver(s, same(d.ints()), filled(f, a, a.Ints, d.ints().identity), nil)
 	case d.average:
-		results.Floats = slideOver(s, 8, same(d.floats()), filled(f, a, f.asFloats(a), d.floats().identity), s.divide)
+		results.Floats = slideOver(s, same(d.floats()), filled(f, a, f.asFloats(a), d.floats().identity), s.divide)
+	case a.Exact != nil:
+		// A result is an integer if its window has no float.
+		floats, exact := newCensus(f, a.Nils, a.Exact), f.newMarks()
+		results.Floats = slideOver(s, same(d.floats()), filled(f, a, a.Floats, d.floats().identity),
+			func(_ *lisp.Thread, _ []float64, from int, firsts []int32) { floats.markEmpty(from, firsts, exact) })
+		results.Exact = exact.Bitmap()
 	default:
-		results.Floats = slideOver(s, 8, same(d.floats()), filled(f, a, a.Floats, d.floats().identity), nil)
+		results.Floats = slideOver(s, same(d.floats()), filled(f, a, a.Floats, d.floats().identity), nil)
 	}
-	results.Nils = s.empty.bitmap()
+	results.Nils = s.empty.Bitmap()
 	return d.finish(f, f.byPlace(&results), &results)
 }
 
@@ -39,7 +44,7 @@ func filled[T any](f frame, a *relation.Array, values []T, other T) []T {
 	if a.Nils == nil {
 		return values
 	}
-	out := allocate[T](f, len(values), 8)
+	out := allocate[T](f, len(values))
 	f.pool().EachSpan(f.t, len(out), func(_ *lisp.Thread, from, to int) {
 		copy(out[from:to], values[from:to])
 		for i := range a.Nils[min(from/64, len(a.Nils)):min(shard.Words(to), len(a.Nils))].All() {
@@ -53,7 +58,7 @@ func (f frame) asFloats(a *relation.Array) []float64 {
 	if a.Type == shard.Float {
 		return a.Floats
 	}
-	out := allocate[float64](f, len(a.Ints), 8)
+	out := allocate[float64](f, len(a.Ints))
 	f.pool().EachSpan(f.t, len(out), func(_ *lisp.Thread, from, to int) {
 		for i, x := range a.Ints[from:to] {
 			out[from+i] = float64(x)
@@ -64,13 +69,13 @@ func (f frame) asFloats(a *relation.Array) []float64 {
 
 // boxed folds values of any type.
 func (s *slide) boxed(d fold, a *relation.Array) *relation.Array {
-	values := allocate[lisp.Value](s.frame, a.Len(), lisp.ValueSize)
+	values := allocate[lisp.Value](s.frame, a.Len())
 	s.pool().EachSpan(s.t, len(values), func(_ *lisp.Thread, from, to int) {
 		for i := from; i < to; i++ {
 			values[i] = d.operand(a.At(i))
 		}
 	})
-	results := slideOver(s, lisp.ValueSize, func(t *lisp.Thread) algebra[lisp.Value] {
+	results := slideOver(s, func(t *lisp.Thread) algebra[lisp.Value] {
 		return algebra[lisp.Value]{combine: func(a, b lisp.Value) lisp.Value { return d.op.Combine(t, a, b) }}
 	}, values, func(t *lisp.Thread, out []lisp.Value, from int, firsts []int32) {
 		for i, x := range out {
@@ -106,13 +111,16 @@ type census struct {
 	before []int32 // the nils before each word
 }
 
-func newCensus(f frame, nils shard.Bitmap) census {
-	if nils == nil {
+func newCensus(f frame, nils, alsoNils shard.Bitmap) census {
+	if nils == nil && alsoNils == nil {
 		return census{}
 	}
 	words := f.len()/64 + 1
-	c := census{allocate[uint64](f, words, 8), allocate[int32](f, words+1, 4)}
+	c := census{allocate[uint64](f, words), allocate[int32](f, words+1)}
 	copy(c.nils, nils)
+	for i, word := range alsoNils {
+		c.nils[i] |= word
+	}
 	for i, word := range c.nils {
 		c.before[i+1] = c.before[i] + int32(bits.OnesCount64(word))
 	}
@@ -130,12 +138,24 @@ func (c *census) upTo(place int) int {
 	return place - int(c.before[place/64]) - bits.OnesCount64(c.nils[place/64]&(1<<(place%64)-1))
 }
 
+// markEmpty marks those of the places from one on whose window has no value, given where these begin.
+func (c *census) markEmpty(from int, firsts []int32, marks *relation.Marks) {
+	if c.nils == nil {
+		return
+	}
+	var empty expr.Mask
+	for i, first := range firsts {
+		empty[i/64] |= uint64(c.upTo(from+i+1)-c.upTo(int(first))-1) >> 63 << (i % 64)
+	}
+	marks.Put(from, len(firsts), &empty)
+}
+
 // A slide moves a window over the places of a layout.
 type slide struct {
 	frame
 	extent  extent
 	present census
-	empty   *nilMarks // the places whose window has no value
+	empty   *relation.Marks // the places whose window has no value
 }
 
 // A stretch is places that one task folds, from a place in some group on.
@@ -166,14 +186,14 @@ func (s *slide) stretches() (all []stretch) {
 	return all
 }
 
-// slideOver returns the fold of each place's window of the values, which take so many
-// bytes each. If finish is set, it may change each batch of results.
-func slideOver[T any](s *slide, size int, algebraFor func(*lisp.Thread) algebra[T], values []T,
+// slideOver returns the fold of each place's window of the values. If finish is set, it
+// may change each batch of results.
+func slideOver[T any](s *slide, algebraFor func(*lisp.Thread) algebra[T], values []T,
 	finish func(t *lisp.Thread, out []T, from int, firsts []int32),
 ) []T {
-	results, starts, stretches := allocate[T](s.frame, len(values), size), s.layout().Starts, s.stretches()
+	results, starts, stretches := allocate[T](s.frame, len(values)), s.layout().Starts, s.stretches()
 	parallel.Run(s.t, s.pool().Size(len(stretches), len(values)), len(stretches), func(t *lisp.Thread, tasks *parallel.Queue) {
-		q := queue[T]{algebra: algebraFor(t), t: t, values: values, hold: func(n int) { s.rows.Run.Hold(t, n*size) }}
+		q := queue[T]{algebra: algebraFor(t), t: t, values: values, run: s.rows.Run}
 		reach, room := s.extent.open(), make([]int32, min(expr.BatchSize, len(values)))
 		for task := range tasks.All {
 			st := stretches[task]
@@ -187,7 +207,7 @@ func slideOver[T any](s *slide, size int, algebraFor func(*lisp.Thread) algebra[
 				t.Step(len(firsts))
 				reach(int(starts[g]), from, firsts)
 				q.slide(from, firsts, out)
-				s.markEmpty(from, firsts)
+				s.present.markEmpty(from, firsts, s.empty)
 				if finish != nil {
 					finish(t, out, from, firsts)
 				}
@@ -196,14 +216,6 @@ func slideOver[T any](s *slide, size int, algebraFor func(*lisp.Thread) algebra[
 		}
 	})
 	return results
-}
-
-func (s *slide) markEmpty(from int, firsts []int32) {
-	for i := 0; s.present.nils != nil && i < len(firsts); i++ {
-		if s.present.between(int(firsts[i]), from+i+1) == 0 {
-			s.empty.set(from + i)
-		}
-	}
 }
 
 // A queue folds a window as two parts. For the older part it keeps the fold from each
@@ -215,7 +227,7 @@ type queue[T any] struct {
 	algebra[T]
 	t      *lisp.Thread
 	values []T
-	hold   func(n int) // before room for so many more is allocated
+	run    *relation.Run
 
 	base  int // the place of older[0]
 	older []T // ends with the identity, for the place where the newer part begins
@@ -244,8 +256,7 @@ func (q *queue[T]) slide(from int, firsts []int32, out []T) {
 func (q *queue[T]) refill(from, to int) {
 	n := to - from
 	if n >= cap(q.older) {
-		q.hold(2*n - cap(q.older))
-		q.older = slices.Grow(q.older[:0], 2*n)
+		q.older = relation.Allocate[T](q.t, q.run, 2*n)
 	}
 	older, values, sum := q.older[:n+1], q.values[from:to], q.identity
 	older[n] = sum

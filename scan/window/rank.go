@@ -2,9 +2,9 @@ package window
 
 import (
 	"cmp"
+	"sort"
 
 	"github.com/memlisp/memlisp/lisp"
-	"github.com/memlisp/memlisp/scan/order"
 	"github.com/memlisp/memlisp/scan/parallel"
 	"github.com/memlisp/memlisp/scan/relation"
 	"github.com/memlisp/memlisp/scan/tabulate"
@@ -29,23 +29,25 @@ func tile(f frame, call tabulate.Call) *relation.Column {
 // many of its group's values come before each and how many there are. Nil stays nil.
 func (f frame) ranked(x *relation.Column, descending bool, most int, grade func(below, of int) int) *relation.Column {
 	f = f.inRowOrder()
-	a, grades := f.layOut(x), allocate[int64](f, f.len(), 8)
-	f.sortGroups(f.layout(), []*relation.Array{a}, []bool{descending}, func(t *lisp.Thread, s sortedGroup) {
-		values, out := &s.keys[0], grades[s.from:s.to]
-		present, below := len(out)-values.Nils.Count(), 0
+	a, grades := f.layOut(x), allocate[int64](f, f.len())
+	f.sortGroups(f.layout(), []*relation.Array{a}, []bool{descending}, func(t *lisp.Thread, _ int, sorted []int32) {
+		present, below := len(sorted), 0
+		if a.Nils != nil {
+			present = sort.Search(present, func(i int) bool { return a.Nils.Has(int(sorted[i])) })
+		}
 		for from, to := range parallel.Spans(t, present) {
-			for place := from; place < to; place++ {
-				if place > 0 && !tie(values, s.index(place-1), s.index(place)) {
-					below = place
+			for i := from; i < to; i++ {
+				if i > 0 && !tie(a, sorted[i-1], sorted[i]) {
+					below = i
 				}
-				out[s.index(place)] = int64(grade(below, present))
+				grades[sorted[i]] = int64(grade(below, present))
 			}
 		}
 	})
 	return f.byPlace(&relation.Array{Vector: shard.Vector{Type: shard.Int, Ints: grades, Nils: a.Nils}, Max: int64(most)})
 }
 
-func tie(a *order.Column, i, j int) bool {
+func tie(a *relation.Array, i, j int32) bool {
 	switch a.Type {
 	case shard.Any:
 		return lisp.SortCompare(a.Boxed[i], a.Boxed[j]) == 0

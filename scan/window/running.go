@@ -20,8 +20,8 @@ func (f frame) running(d fold, x *relation.Column) *relation.Array {
 	if f.order != nil {
 		return nil
 	}
-	x, about := f.typed(x)
-	results, ok := d.unboxed(&about, f.len())
+	x, about := tabulate.Typed(f.t, f.rows, x)
+	results, ok := d.unboxed(about, f.len())
 	switch {
 	case !ok:
 		return nil
@@ -33,11 +33,31 @@ func (f frame) running(d fold, x *relation.Column) *relation.Array {
 			return tabulate.AsNumbers(v, nil, &room).Floats()
 		})
 	}
+	if about.Exact != nil && !d.average {
+		results.Exact = f.beforeFloats(about)
+	}
 	return &results
 }
 
+// beforeFloats marks the rows up to which their group has had only nils and integers.
+func (f frame) beforeFloats(a *relation.Array) shard.Bitmap {
+	marks, floats := f.newMarks(), allocate[uint8](f, f.groups.Count)
+	var room expr.Vec
+	f.inOrder(func(r *relation.Reader, groups []uint32) {
+		var inexact, exact expr.Mask
+		v := a.View(r.First, len(groups), &room)
+		inexact.Without(inexact.Without(r.Live, v.Nils), v.Exact)
+		for i, g := range groups {
+			floats[g] |= uint8(inexact[i/64] >> (i % 64) & 1)
+			exact[i/64] |= uint64(floats[g]^1) << (i % 64)
+		}
+		marks.Put(r.First, len(groups), &exact)
+	})
+	return marks.Bitmap()
+}
+
 func accumulate[T kernel.Number](f frame, d fold, alg algebra[T], x *relation.Column, unbox func(*expr.Vec) []T) (results []T, nils shard.Bitmap) {
-	results, totals := allocate[T](f, f.len(), 8), allocate[total[T]](f, f.groups.Count, 16)
+	results, totals := allocate[T](f, f.len()), allocate[total[T]](f, f.groups.Count)
 	for g := range totals {
 		totals[g].value = alg.identity
 	}
