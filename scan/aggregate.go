@@ -20,7 +20,7 @@ type tally struct {
 
 // run folds all of the scan's selections into f.
 func (a *aggregation) run(t *lisp.Thread, s *Scan, f *fold, writes []writes) {
-	a.tally(t, s, stretches(s, a.guessGroups(s), f.twoStages()), writes, func(tallies []tally) { a.fold(t, s, f, tallies) })
+	a.tally(t, s, stretches(s, a.guessGroups(s, s.selections[0].Shard, s.report.Hits), f.twoStages()), writes, func(tallies []tally) { a.fold(t, s, f, tallies) })
 }
 
 // tally calls use with a tally for each stretch of the scan's selections.
@@ -89,17 +89,17 @@ func stretches(s *Scan, groups int, twoStages bool) []int {
 	return starts
 }
 
-// guessGroups estimates the number of groups from the first shard.
-func (a *aggregation) guessGroups(s *Scan) int {
+// guessGroups estimates the number of groups among so many rows from one of their shards.
+func (a *aggregation) guessGroups(s *Scan, sample *shard.Shard, rows int) int {
 	groups := 1
 	for _, key := range a.keys {
-		distinct := s.report.Hits
+		distinct := rows
 		if i, ok := key.Source(); ok {
-			if c, err := s.selections[0].Shard.Column(s.mapper.columns[i]); err == nil && c.Coding() != shard.Plain {
+			if c, err := sample.Column(s.mapper.columns[i]); err == nil && c.Coding() != shard.Plain {
 				distinct = int(c.MaxCode()) + 1
 			}
 		}
-		groups = min(groups*distinct, s.report.Hits)
+		groups = min(groups*distinct, rows)
 	}
 	return groups
 }

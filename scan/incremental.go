@@ -5,17 +5,19 @@ import (
 
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/lisp/effects"
-	"github.com/memlisp/memlisp/scan/group"
 	"github.com/memlisp/memlisp/shard"
 )
 
 // A Memory knows what the first stage of a scan gave for some shards. The scan changes
 // none of the values that it exchanges with it.
 type Memory interface {
-	// Recall is called for each shard that may have hits, in row order.
-	Recall(s *shard.Shard) (result lisp.Value, hit, known bool)
+	// Recall is called for each shard that may have hits, in row order. It returns the result
+	// for the shard of, which is s, or another that starts where s does, or nil.
+	Recall(s *shard.Shard) (of *shard.Shard, result lisp.Value, hit bool)
 	// Remember is called for those that were not known, with their place among the calls of Recall.
 	Remember(t *lisp.Thread, place int, s *shard.Shard, result lisp.Value, hit bool)
+	// Merged returns what merge gives, or what it gave in the same turn of the last scan if that had the very same parts.
+	Merged(t *lisp.Thread, parts []lisp.Value, merge func() lisp.Value) lisp.Value
 }
 
 // WhyNotIncremental says what keeps the results of the scan's shards from being used again, if anything does.
@@ -49,11 +51,15 @@ func (s *Scan) FirstStage(t *lisp.Thread) lisp.Value {
 // Use makes a scan that is incremental read only the shards that memory does not know.
 func (s *Scan) Use(memory Memory) { s.call.memory = memory }
 
-// A shardResult is what the first stage gives for one shard.
+// A shardResult is what the first stage gives for one shard. For an aggregation, the
+// value is a pair of its part and a vector of the parts of its blocks.
 type shardResult struct {
 	value lisp.Value
 	hit   bool
 }
+
+// maxRememberedKeys is where merging the tables of all shards takes longer than reading their rows.
+const maxRememberedKeys = 4096
 
 // runIncrementally reports false if the scan has to run plainly. That raises the right
 // error if there is one, and makes the row of an outer scan.
@@ -62,132 +68,142 @@ func (s *Scan) runIncrementally(t *lisp.Thread) (lisp.Value, bool) {
 	if plan == nil && !s.reduce2.isSet() {
 		return lisp.Nil, false
 	}
-	var results []shardResult
-	err := t.Try(func() { results = s.firstStage(t, plan) })
-	if err != nil {
+	var values []lisp.Value
+	worthwhile := false
+	if err := t.Try(func() { values, worthwhile = s.firstStage(t, plan) }); err != nil {
 		CheckNotFatal(err)
 	}
-	results = slices.DeleteFunc(results, func(r shardResult) bool { return !r.hit })
-	if err != nil || len(results) == 0 && s.call.Outer {
-		s.selections, s.report.Hits = s.selections[:0], 0
+	if !worthwhile || len(values) == 0 && s.call.Outer {
+		s.selections, s.report.Hits, s.report.Remembered = s.selections[:0], 0, 0
 		return lisp.Nil, false
 	}
-	if s.report.Reduce = "two stages"; len(results) == 0 {
+	if s.report.Reduce = "two stages"; len(values) == 0 {
 		return s.call.Neutral, true
 	}
-	return lisp.Copy(t, s.secondStage(t, plan, results)), true
+	return lisp.Copy(t, s.secondStage(t, plan, values)), true
 }
 
-// firstStage returns a result for each shard that may have hits.
-func (s *Scan) firstStage(t *lisp.Thread, plan *aggregation) []shardResult {
+// mergesByKey reports whether the results of shards are tables that may be merged in any grouping.
+func (s *Scan) mergesByKey(plan *aggregation) bool {
+	return plan != nil && plan.byKey && (!s.reduce2.isSet() || s.mergesLikeFirstStage())
+}
+
+// firstStage returns a value for each shard that has hits, or false if they are not worth having.
+func (s *Scan) firstStage(t *lisp.Thread, plan *aggregation) (values []lisp.Value, worthwhile bool) {
 	s.filter.prune(t, s.table)
-	found, memory := &s.filter.found, s.call.memory
-	results, all := make([]shardResult, len(found.Candidates)), found.Candidates
-	var places []int // of those that are not known
-	found.Candidates, s.report.Rows = all[:0], 0
-	for i, c := range all {
-		var known bool
-		if results[i].value, results[i].hit, known = memory.Recall(c.Shard); !known {
-			places, found.Candidates = append(places, i), append(found.Candidates, c)
-			s.report.Rows += Candidates(c).Count
+	all := slices.Clone(s.filter.found.Candidates)
+	clear(s.filter.found.Candidates)
+	results := make([]shardResult, len(all))
+	s.report.Read, s.report.Rows, s.report.Remembered = 0, 0, len(all)
+	first := 0
+	if s.mergesByKey(plan) && len(all) > 1 {
+		first = 1
+		if s.recall(t, plan, all, results, 0, first); results[0].hit && results[0].value.Car().HashTable().Len() > maxRememberedKeys {
+			return nil, false
 		}
 	}
-	clear(all[len(places):])
-	s.report.Read, s.report.Remembered = len(places), len(all)-len(places)
-	if len(places) == 0 {
-		return results
-	}
-	var err error
-	s.selections, err = s.filter.run(t, s.table, s.report.Rows, s.selections, &s.sifter)
-	lisp.Check(err)
-	values, rest := s.shardValues(t, plan), s.selections
-	for i, c := range found.Candidates {
-		r := &results[places[i]]
-		if r.hit = len(rest) > 0 && rest[0].Shard == c.Shard; r.hit {
-			// The value may hold the caller's data, which could change later.
-			r.value, values, rest = lisp.Copy(t, values[0]), values[1:], rest[1:]
+	s.recall(t, plan, all, results, first, len(all))
+	values = make([]lisp.Value, 0, len(results))
+	for _, r := range results {
+		if r.hit && plan != nil {
+			values = append(values, r.value.Car())
+		} else if r.hit {
+			values = append(values, r.value)
 		}
-		memory.Remember(t, places[i], c.Shard, r.value, r.hit)
 	}
-	return results
+	return values, true
 }
 
-// shardValues folds each of s.selections by itself. Without a second reduce the neutral
-// is left out, and a value that is not by key is a vector with a place for each aggregate.
-func (s *Scan) shardValues(t *lisp.Thread, plan *aggregation) (values []lisp.Value) {
-	if len(s.selections) == 0 {
-		return nil
-	}
-	if plan == nil {
-		f := s.newFold()
-		s.foldShards(t, &f, nil)
-		values = f.state.Cdr.AsList()
-		slices.Reverse(values)
-		return values
-	}
-	starts := make([]int, len(s.selections)+1)
-	for i := range starts {
-		starts[i] = i
-	}
-	plan.tally(t, s, starts, nil, func(tallies []tally) {
-		for i := range tallies {
-			switch {
-			case s.reduce2.isSet():
-				values = append(values, plan.result(t, s, &tallies[i], lisp.Copy(t, s.call.Neutral)))
-			case plan.byKey:
-				values = append(values, plan.result(t, s, &tallies[i], lisp.Nil))
-			default:
-				parts := make([]lisp.Value, len(plan.aggregates))
-				for j := range parts {
-					parts[j] = plan.aggregates[j].result(t, tallies[i].accumulators[j], 0, nil)
-				}
-				values = append(values, lisp.Vector(parts))
+// A staleShard is one whose result is not known.
+type staleShard struct {
+	place int
+	// The first known rows had the earlier result, and are the same but for those that have changed.
+	known   int
+	changed []uint16
+	earlier shardResult
+}
+
+// recall sets the results of some candidates, and reads those that memory does not know.
+func (s *Scan) recall(t *lisp.Thread, plan *aggregation, all []shard.Candidate, results []shardResult, from, to int) {
+	found, memory := &s.filter.found, s.call.memory
+	found.Candidates = found.Candidates[:0]
+	var stale []staleShard
+	rows := 0
+	for i := from; i < to; i++ {
+		c, r := all[i], &results[i]
+		var old *shard.Shard
+		if old, r.value, r.hit = memory.Recall(c.Shard); old == c.Shard {
+			continue
+		}
+		next := staleShard{place: i, earlier: *r}
+		if old != nil {
+			if changed, known := c.Shard.ChangedSince(old, slices.Concat(s.filter.columns, s.mapper.columns)); known {
+				next.known, next.changed = old.Len(), changed
 			}
 		}
-	})
+		if next.known == c.Shard.Len() && len(next.changed) == 0 {
+			memory.Remember(t, i, c.Shard, r.value, r.hit)
+			continue
+		}
+		stale, found.Candidates, rows = append(stale, next), append(found.Candidates, c), rows+Candidates(c).Count
+	}
+	if len(stale) == 0 {
+		return
+	}
+	s.report.Read, s.report.Remembered, s.report.Rows = s.report.Read+len(stale), s.report.Remembered-len(stale), s.report.Rows+rows
+	var err error
+	s.selections, err = s.filter.run(t, s.table, rows, s.selections[:0], &s.sifter)
+	lisp.Check(err)
+	var hits []staleShard
+	for _, next := range stale {
+		if results[next.place] = (shardResult{}); len(hits) < len(s.selections) && s.selections[len(hits)].Shard == all[next.place].Shard {
+			hits = append(hits, next)
+		}
+	}
+	for i, value := range s.shardValues(t, plan, hits) {
+		results[hits[i].place] = shardResult{value, true}
+	}
+	for _, next := range stale {
+		memory.Remember(t, next.place, all[next.place].Shard, results[next.place].value, results[next.place].hit)
+	}
+}
+
+// shardValues folds each of s.selections by itself.
+func (s *Scan) shardValues(t *lisp.Thread, plan *aggregation, stale []staleShard) []lisp.Value {
+	switch {
+	case len(stale) == 0:
+		return nil
+	case plan != nil:
+		return plan.inBlocks(t, s, stale)
+	}
+	f := s.newFold()
+	s.foldShards(t, &f, nil)
+	values := f.state.Cdr.AsList()
+	slices.Reverse(values)
+	for i := range values {
+		values[i] = lisp.Copy(t, values[i]) // it may hold the caller's data, which could change later
+	}
 	return values
 }
 
 // secondStage combines the results of shards. What it returns may share structure with them.
-func (s *Scan) secondStage(t *lisp.Thread, plan *aggregation, results []shardResult) lisp.Value {
-	second := &s.reduce2
-	switch {
-	case second.isSet():
-	case plan.byKey:
-		second = &s.reduce
-	default:
-		leaves := plan.shape.appendLeaves(nil, s.call.Neutral)
-		for j := range leaves {
-			leaves[j] = plan.aggregates[j].combine(t, leaves[j], results, j)
-		}
-		return plan.shape.value(t, leaves)
+func (s *Scan) secondStage(t *lisp.Thread, plan *aggregation, values []lisp.Value) lisp.Value {
+	if s.mergesByKey(plan) {
+		return plan.after(t, s, plan.mergedInTree(t, s, values))
+	}
+	if !s.reduce2.isSet() {
+		return plan.after(t, s, plan.merged(t, s, values))
 	}
 	acc := &s.state.Pair().Car
 	*acc = s.call.Neutral
-	for _, r := range results {
-		if second.Mutated&effects.Args != 0 {
-			r.value = lisp.Copy(t, r.value)
+	for _, value := range values {
+		if plan != nil {
+			value = plan.after(t, s, value)
 		}
-		*acc = second.apply(t, *acc, r.value)
+		if s.reduce2.Mutated&effects.Args != 0 {
+			value = lisp.Copy(t, value)
+		}
+		*acc = s.reduce2.apply(t, *acc, value)
 	}
 	return *acc
-}
-
-// combine folds place j of each result into acc.
-func (part *aggregate) combine(t *lisp.Thread, acc lisp.Value, results []shardResult, j int) lisp.Value {
-	lists := []lisp.Value{acc}
-	for _, r := range results {
-		switch x := r.value.Vector()[j]; {
-		case part.op == group.Collect:
-			lists = append(lists, x)
-		case part.strict && (acc.IsNil() || x.IsNil()):
-			return lisp.Nil
-		default:
-			acc = part.op.Combine(t, acc, x)
-		}
-	}
-	if part.op == group.Collect {
-		return appendAll(t, lists)
-	}
-	return acc
 }

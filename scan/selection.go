@@ -1,7 +1,9 @@
 package scan
 
 import (
+	"cmp"
 	"iter"
+	"sort"
 
 	"github.com/memlisp/memlisp/internal/kernel"
 	"github.com/memlisp/memlisp/lisp"
@@ -16,6 +18,24 @@ type Selection struct {
 	Count int
 	list  []uint16
 	marks shard.Bitmap
+	// If to is set, only the rows between the two are meant. Only a Batcher heeds that.
+	from, to int
+}
+
+// span returns the rows of the shard that the selection lies between.
+func (s *Selection) span() (from, to int) { return s.from, cmp.Or(s.to, s.Shard.Len()) }
+
+// within returns the selected rows from a multiple of the size of a batch up to to, for a Batcher.
+func (s *Selection) within(from, to int) Selection {
+	part := Selection{Shard: s.Shard, Count: to - from, marks: s.marks, from: from, to: to}
+	if s.marks != nil {
+		part.Count = s.marks[from/64 : shard.Words(to)].Count()
+	} else if s.list != nil {
+		place := func(row int) int { return sort.Search(len(s.list), func(i int) bool { return int(s.list[i]) >= row }) }
+		part.list = s.list[place(from):place(to)]
+		part.Count = len(part.list)
+	}
+	return part
 }
 
 // Candidates returns the live rows that an index or the shard's bounds have left.
@@ -72,14 +92,15 @@ type Batcher struct {
 
 // Packed yields batches that hold only the selected rows, each with the mask of all its places.
 func (b *Batcher) Packed(t *lisp.Thread, s *Selection) iter.Seq2[expr.Batch, *expr.Mask] {
-	if s.Count == s.Shard.Len() {
+	start, end := s.span()
+	if s.Count == end-start {
 		return b.inPlace(t, s)
 	}
 	return func(yield func(expr.Batch, *expr.Mask) bool) {
 		list := s.list
 		if s.marks != nil {
 			b.list = append(b.list[:0], make([]uint16, s.Count+kernel.RowsSlack)...)
-			list = kernel.Rows(s.marks, s.Count, 0, b.list)
+			list = kernel.Rows(s.marks[start/64:shard.Words(end)], s.Count, start, b.list)
 		}
 		for from := 0; from < len(list); from += expr.BatchSize {
 			t.Poll()
@@ -94,7 +115,7 @@ func (b *Batcher) Packed(t *lisp.Thread, s *Selection) iter.Seq2[expr.Batch, *ex
 // Masked is Packed for a selection with less than the given share of its shard. For
 // another it yields stretches of the shard, each with the mask of its selected rows.
 func (b *Batcher) Masked(t *lisp.Thread, s *Selection, share float64) iter.Seq2[expr.Batch, *expr.Mask] {
-	if float64(s.Count) < share*float64(s.Shard.Len()) {
+	if start, end := s.span(); float64(s.Count) < share*float64(end-start) {
 		return b.Packed(t, s)
 	}
 	return b.inPlace(t, s)
@@ -103,9 +124,9 @@ func (b *Batcher) Masked(t *lisp.Thread, s *Selection, share float64) iter.Seq2[
 func (b *Batcher) inPlace(t *lisp.Thread, s *Selection) iter.Seq2[expr.Batch, *expr.Mask] {
 	return func(yield func(expr.Batch, *expr.Mask) bool) {
 		list := s.list
-		for from := 0; from < s.Shard.Len(); from += expr.BatchSize {
+		for from, end := s.span(); from < end; from += expr.BatchSize {
 			t.Poll()
-			to := min(from+expr.BatchSize, s.Shard.Len())
+			to := min(from+expr.BatchSize, end)
 			switch {
 			case s.marks != nil:
 				b.live.Load(s.marks[from/64:])

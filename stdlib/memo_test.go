@@ -41,7 +41,9 @@ const memoChecks = `
 (define (changed thunk)
   (let ((got (thunk)) (want (parameterize ((memo-enabled #f)) (thunk))))
     (and (not (alike? want got)) (format "want ~s\n got ~s" want got))))
-(define (hits) (apply + (column (memo-table) 'hits)))
+(define (hits) (apply + (column (memo-table) 'hits)))`
+
+const memoTables = `
 (define facts (table nil 'facts))
 (define others (table nil 'others))
 (define kinds (table nil 'kinds))`
@@ -83,7 +85,7 @@ func (w *memoWorld) restart() {
 	}
 	w.close()
 	w.open()
-	w.eval(memoChecks + w.helpers)
+	w.eval(memoChecks + memoTables + w.helpers)
 }
 
 func (w *memoWorld) close() {
@@ -206,7 +208,7 @@ func TestMemoizationChangesNoResult(t *testing.T) {
 			w.options = persist.Options{NoSync: true, Tables: shard.Options{ShardRows: []int{4, 16, shard.MaxRows}[seed%3]}}
 			w.open()
 			defer w.close()
-			w.eval(w.QueryData(50).Scheme + memoChecks)
+			w.eval(w.QueryData(50).Scheme + memoChecks + memoTables)
 			for range 3 {
 				w.known = append(w.known, w.Query(5))
 			}

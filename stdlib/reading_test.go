@@ -12,9 +12,7 @@ import (
 // A form at the top level is read by its shape, and one inside a procedure is expanded.
 func TestTopLevelQueriesEqualExpandedOnes(t *testing.T) {
 	in, source := newInterp(shard.MaxRows, false), sample.New(1)
-	eval(t, in, source.QueryData(5).Scheme+sample.QueryHelpers+`
-		(define facts (table nil 'facts)) (define others (table nil 'others)) (define kinds (table nil 'kinds))
-		(define (text q) (format "~s" (query-ops q)))`)
+	eval(t, in, source.QueryData(5).Scheme+sample.QueryHelpers+memoTables+`(define (text q) (format "~s" (query-ops q)))`)
 	compare := func(query string) {
 		t.Helper()
 		outcome := func(src string) string {
