@@ -1,15 +1,15 @@
 package persist
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
-	"runtime"
+	"io"
 	"slices"
 	"weak"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/memlisp/memlisp/persist/internal/pipeline"
 	"github.com/memlisp/memlisp/shard"
 )
 
@@ -164,39 +164,55 @@ func (c *checkpoint) reuse() (unsaved []*shard.Source) {
 	})
 }
 
-// writeBlocks fills the shard file, compressing a few blocks at a time in parallel.
+// writeBlocks fills the shard file, and compresses the blocks on all cores.
 func (c *checkpoint) writeBlocks(ctx context.Context, sources []*shard.Source) error {
 	if len(sources) == 0 {
 		return nil
 	}
 	c.files = append(c.files, c.out)
-	pending, _ := newHeader(shardsKind)
-	blocks := make([][]byte, 8*runtime.GOMAXPROCS(0))
-	for round := range slices.Chunk(sources, len(blocks)) {
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
-		}
-		crcs := make([]uint32, len(round))
-		var workers errgroup.Group
-		for i, source := range round {
-			workers.Go(func() (err error) {
-				blocks[i], crcs[i], err = c.block(blocks[i][:0], source)
-				return err
-			})
-		}
-		if err := workers.Wait(); err != nil {
-			return err
-		}
-		for i, source := range round {
-			c.extents[source] = &extent{c.out, c.out.size + int64(len(pending)), len(blocks[i]), crcs[i]}
-			pending = append(pending, blocks[i]...)
-		}
-		if _, err := c.out.WriteAt(pending, c.out.size); err != nil {
-			return err
-		}
-		c.out.size, pending = c.out.size+int64(len(pending)), pending[:0]
+	out := bufio.NewWriterSize(io.NewOffsetWriter(c.out, 0), 128<<10)
+	write := func(data []byte) error {
+		c.out.size += int64(len(data))
+		_, err := out.Write(data)
+		return err
 	}
-	return c.out.Sync()
+	header, _ := newHeader(shardsKind)
+	if err := write(header); err != nil {
+		return err
+	}
+	err := pipeline.InOrder(ctx, func() pipeline.Steps {
+		var source *shard.Source
+		var block []byte
+		var crc uint32
+		var err error
+		return pipeline.Steps{
+			Take: func() bool {
+				if len(sources) == 0 {
+					return false
+				}
+				source, sources = sources[0], sources[1:]
+				return true
+			},
+			Work: func() { block, crc, err = c.block(block[:0], source) },
+			Deliver: func() error {
+				if err != nil {
+					return err
+				}
+				c.extents[source] = &extent{c.out, c.out.size, len(block), crc}
+				return write(block)
+			},
+		}
+	})
+	if err == nil {
+		err = out.Flush()
+	}
+	switch {
+	case err == nil:
+		return c.out.Sync()
+	case errors.Is(err, ctx.Err()):
+		return context.Cause(ctx)
+	}
+	return err
 }
 
 // block returns a source's block and checksum. One that is on disk is copied as it

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+	"unsafe"
 )
 
 // A column's bytes, with numbers little-endian and counts as uvarints:
@@ -24,26 +25,27 @@ import (
 
 // Sections returns the column's bytes, cut where their character changes so
 // that each piece can be compressed by itself. UnmarshalColumn reads them joined.
+// They share memory with the column, so they are only for reading.
 func (c *Column) Sections() [][]byte {
 	values, codes := c.values, c.codes
-	if c.text.ends != nil {
-		values = c.Decode(0, c.rows, new(Scratch))
-	}
 	head := []byte{byte(c.typ), byte(c.coding), byte(c.layout), c.scale, 0}
 	if slices.IsSorted(values.Ints) && slices.IsSorted(codes.U8) && slices.IsSorted(codes.U16) && slices.IsSorted(codes.U32) {
 		head[4], values.Ints, codes = 1, gaps(values.Ints), Lanes{gaps(codes.U8), gaps(codes.U16), gaps(codes.U32)}
 	}
 	head = binary.AppendUvarint(head, uint64(c.rows))
-	head = binary.AppendUvarint(head, uint64(c.codes.Len()+values.Len()))
+	head = binary.AppendUvarint(head, uint64(c.codes.Len()+values.Len()+max(len(c.text.ends)-1, 0)))
 	head, _ = c.Stats().AppendBinary(head)
 	var nils []byte
 	for _, word := range c.nils {
 		nils = binary.LittleEndian.AppendUint64(nils, word)
 	}
 	sections := appendPlanes([][]byte{head, nils}, gaps(c.marks), 2)
-	if c.coding == Plain {
+	switch {
+	case c.text.ends != nil:
+		sections = c.text.appendTo(sections)
+	case c.coding == Plain:
 		sections = appendValues(sections, &values)
-	} else {
+	default:
 		sections = append(sections, binary.AppendUvarint(binary.AppendVarint(nil, c.base), uint64(c.maxCode)))
 		sections = append(appendValues(sections, &c.dict), codes.U8)
 		sections = appendPlanes(appendPlanes(sections, codes.U16, 2), codes.U32, 4)
@@ -61,6 +63,16 @@ func appendValues(sections [][]byte, v *Vector) [][]byte {
 		lengths, text = binary.AppendUvarint(lengths, uint64(len(s))), append(text, s...)
 	}
 	return append(appendPlanes(appendPlanes(sections, v.Ints, 8), patterns, 8), lengths, text)
+}
+
+// appendTo is appendValues without a copy of the text.
+func (p *packedStrings) appendTo(sections [][]byte) [][]byte {
+	lengths := make([]byte, 0, len(p.ends))
+	for i := range len(p.ends) - 1 {
+		lengths = binary.AppendUvarint(lengths, uint64(len(p.at(i))))
+	}
+	text := p.bytes[p.ends[0]:p.ends[len(p.ends)-1]]
+	return append(sections, lengths, unsafe.Slice(unsafe.StringData(text), len(text)))
 }
 
 const (

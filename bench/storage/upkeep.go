@@ -18,15 +18,15 @@ import (
 )
 
 // A script is the same work in both languages. $source is a Parquet file of
-// ticks, $copy a free path and $commits a number.
+// the upkeep's table, $copy a free path, and $commits the number of SQL's $inserts.
 type script struct{ scheme, sql string }
 
 // An upkeep is timed from before a copy of a database is opened until it is closed.
 type upkeep struct {
-	name string
+	name, table string
 	// The copy is taken after history has run, and before that database is closed.
 	history, work script
-	checked       string // the database that then has the answer
+	checked       string // the database whose ticks are compared, if the answer is not that of work
 }
 
 var (
@@ -43,15 +43,23 @@ var (
 )
 
 var upkeeps = []upkeep{
-	{name: "durable bulk load", work: loadTicks, checked: "db"},
-	{name: "scattered updates, and a checkpoint", history: loadTicks, checked: "db", work: script{
+	{name: "durable bulk load", table: "ticks", work: loadTicks, checked: "db"},
+	{name: "scattered updates, and a checkpoint", table: "ticks", history: loadTicks, checked: "db", work: script{
 		`(scan nil 'ticks '(size) (lambda (size) (<= size 10)) '(size) (lambda (size $update) ($update (list "size" (+ size 7)))))`,
 		`UPDATE ticks SET size = size + 7 WHERE size <= 10; CHECKPOINT`,
 	}},
-	{name: "reopen after many commits", history: manyCommits, checked: "db", work: script{`(row-count (table nil 'ticks))`, `SELECT count(*) FROM ticks`}},
-	{name: "backup", history: loadTicks, checked: "copy", work: script{
+	{name: "reopen after many commits", table: "ticks", history: manyCommits, checked: "db", work: script{`(row-count (table nil 'ticks))`, `SELECT count(*) FROM ticks`}},
+	{name: "backup", table: "ticks", history: loadTicks, checked: "copy", work: script{
 		`(backup "$copy")`, `ATTACH '$copy' AS other; COPY FROM DATABASE db TO other; DETACH other`,
 	}},
+	{
+		name: "open and search long strings", table: "events",
+		history: script{
+			`(materialize (query (read-parquet "$source") (colord url)) nil 'pages)`,
+			`CREATE TABLE pages AS SELECT url FROM '$source'; CHECKPOINT`,
+		},
+		work: script{`(row-count (query (table nil 'pages) (sel (like url "%abc%"))))`, `SELECT count(*) FROM pages WHERE url LIKE '%abc%'`},
+	},
 }
 
 // MeasureUpkeep times what keeps a stored table: loading, checkpoints, recovery and backups.
@@ -72,7 +80,7 @@ func MeasureUpkeep(c measure.Config, r *measure.Report) error {
 type engine func(path string, s script, then func() error) (string, error)
 
 func (u upkeep) measure(c measure.Config, r *measure.Report, scratch string) error {
-	source, err := dataset.File(c, "ticks", "parquet")
+	source, err := dataset.File(c, u.table, "parquet")
 	if err != nil {
 		return err
 	}
@@ -103,9 +111,9 @@ func (u upkeep) measure(c measure.Config, r *measure.Report, scratch string) err
 			}
 			runtime.GC()
 			began := time.Now()
-			_, err := run(filepath.Join(after, "db"), work, nothing)
+			answer, err := run(filepath.Join(after, "db"), work, nothing)
 			took := time.Since(began)
-			if err == nil {
+			if answers[i] = answer; err == nil && u.checked != "" {
 				answers[i], err = run(filepath.Join(after, u.checked), fingerprint, nothing)
 			}
 			return took, errors.Join(err, os.RemoveAll(after))
@@ -116,7 +124,7 @@ func (u upkeep) measure(c measure.Config, r *measure.Report, scratch string) err
 		return err
 	}
 	if answers[0] != answers[1] {
-		return fmt.Errorf("the table's checksum is %v, but DuckDB has %v", answers[0], answers[1])
+		return fmt.Errorf("the answer is %v, but DuckDB has %v", answers[0], answers[1])
 	}
 	r.Add(measure.Result{Workload: u.name, Ours: measure.Millis(ours), Theirs: measure.Millis(theirs), Peer: "DuckDB", Target: 1})
 	return nil

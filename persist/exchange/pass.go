@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/memlisp/memlisp/persist/infer"
+	"github.com/memlisp/memlisp/persist/internal/pipeline"
 	"github.com/memlisp/memlisp/shard"
 )
 
@@ -54,9 +55,9 @@ type worker struct {
 // run makes the pass, and returns the number of rows.
 func (l *load) run(ctx context.Context, p *pass) (int, error) {
 	p.load, p.size, p.shards = l, l.inputs.Size(), assembler{load: l}
-	err := InOrder(ctx, func() Steps {
+	err := pipeline.InOrder(ctx, func() pipeline.Steps {
 		w := &worker{pass: p, part: Part{load: l, parsers: map[string]*partColumn{}}}
-		return Steps{Take: w.take, Work: w.work, Deliver: w.deliver, After: w.encode}
+		return pipeline.Steps{Take: w.take, Work: w.work, Deliver: w.deliver, After: w.encode}
 	})
 	if p.file != nil {
 		_ = p.file.file.Close()

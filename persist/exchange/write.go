@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/memlisp/memlisp/persist/infer"
+	"github.com/memlisp/memlisp/persist/internal/pipeline"
 	"github.com/memlisp/memlisp/shard"
 )
 
@@ -29,13 +30,13 @@ type PartWriter interface {
 // WriteParts encodes the shards of source on all cores, and writes them in order.
 func WriteParts(ctx context.Context, source *shard.Table, r *Request, newWriter func() PartWriter) error {
 	taken, written := 0, 0
-	return InOrder(ctx, func() Steps {
+	return pipeline.InOrder(ctx, func() pipeline.Steps {
 		var part int
 		var err error
 		w := newWriter()
 		scratch := new(shard.Scratch)
 		columns := make([]*shard.Column, len(source.Columns()))
-		return Steps{
+		return pipeline.Steps{
 			Take: func() bool {
 				part = taken
 				taken++

@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/memlisp/memlisp/persist/exchange"
 	"github.com/memlisp/memlisp/persist/infer"
+	"github.com/memlisp/memlisp/persist/internal/pipeline"
 	"github.com/memlisp/memlisp/shard"
 )
 
@@ -49,7 +49,7 @@ func (l *load) run(ctx context.Context, columns []*column) error {
 	workers, ctx := errgroup.WithContext(ctx)
 	for range min(runtime.GOMAXPROCS(0), len(tasks)) {
 		workers.Go(func() (err error) {
-			defer exchange.Recover(&err)
+			defer pipeline.Recover(&err)
 			w := &worker{load: l, ctx: ctx}
 			for t := range queue {
 				if err := t.finish(w.read(t.column, t.stretch)); err != nil {

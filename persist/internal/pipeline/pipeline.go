@@ -1,4 +1,5 @@
-package exchange
+// Package pipeline works through a sequence on all cores, and delivers the results in order.
+package pipeline
 
 import (
 	"context"
