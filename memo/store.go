@@ -25,6 +25,8 @@ type Store struct {
 	Budget int
 	// Scans holds the partial results of scans. They are not saved.
 	Scans Cache[*Partials]
+	// Planner holds the interpreter that applies the delta rules.
+	Planner Spare
 
 	// recent holds the last two catalogs, so that a transaction and the readers beside it each keep theirs.
 	recent [2]atomic.Pointer[Catalog]

@@ -1,33 +1,25 @@
 package delta
 
 import (
-	"github.com/tidwall/btree"
-
 	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/scan/relation"
+	"github.com/memlisp/memlisp/scan/tabulate"
 )
 
 // none is the ordinal of no row.
 const none = -1
 
-const bucketBytes, rowBytes = 200, 16
-
 // An index holds the ordinals of the rows of a chain, by key.
 type index struct {
 	*chain
 	keys    []register
-	key     []byte // of the row in the registers
-	buckets map[string]*bucket
+	key     []byte            // of the row in the registers
+	rows    *ledger[struct{}] // each key, followed by an ordinal
+	shifts  map[string]*shift
 	touched []*shift
 }
 
-// A bucket is the rows that have one key. It is not empty.
-type bucket struct {
-	btree.Set[int64]
-	key   string
-	shift *shift
-}
-
-// A shift is what the present change does to a bucket.
+// A shift is what the present change does to the rows of a key.
 type shift struct {
 	key            string
 	first          int64 // before the change
@@ -35,65 +27,50 @@ type shift struct {
 	removed, added []int64
 }
 
-func newIndex(c *chain, keys []register) *index {
-	return &index{chain: c, keys: keys, buckets: map[string]*bucket{}}
+func (x *index) load(t *lisp.Thread, run *relation.Run) whole {
+	w := x.chain.load(t, run)
+	sorted := w.sorted(t, w.get(x.keys...), make(directions, len(x.keys)))
+	x.rows, x.shifts, x.touched = newLedger[struct{}](t, sorted.rows, sorted.places, nil), nil, nil
+	return w
 }
 
-func (b *bucket) first() int64 {
-	if b == nil || b.Len() == 0 {
-		return none
+// first returns the ordinal of the first row of a key, or none.
+func (x *index) first(t *lisp.Thread, key string) int64 {
+	for entry := range x.rows.under(t, key) {
+		return ordinalOf(entry)
 	}
-	first, _ := b.Min()
-	return first
+	return none
 }
 
-// each calls f with the ordinals in ascending order.
-func (b *bucket) each(f func(ordinal int64)) {
-	if b != nil {
-		b.Scan(func(ordinal int64) bool { f(ordinal); return true })
+// file adds or removes a row under x.key.
+func (x *index) file(t *lisp.Thread, ordinal int64, sign int) {
+	if entry := string(appendOrdinal(x.key, ordinal)); sign == added {
+		x.rows.set(t, entry, struct{}{})
+	} else {
+		x.rows.remove(t, entry)
 	}
 }
 
-// file adds or removes a row under x.key. If asked to watch, it returns the bucket's shift.
-func (x *index) file(t *lisp.Thread, ordinal int64, sign int, watch bool) *shift {
-	account(t, sign*rowBytes)
-	b := x.buckets[string(x.key)]
-	if b == nil {
-		account(t, bucketBytes+len(x.key))
-		b = &bucket{key: string(x.key)}
-		x.buckets[b.key] = b
+// shift is file for those who will settle. It returns the shift of the key.
+func (x *index) shift(t *lisp.Thread, ordinal int64, sign int) *shift {
+	s := x.shifts[string(x.key)]
+	if s == nil {
+		if s = (&shift{key: string(x.key)}); x.shifts == nil {
+			x.shifts = map[string]*shift{}
+		}
+		s.first, x.shifts[s.key], x.touched = x.first(t, s.key), s, append(x.touched, s)
 	}
-	if watch && b.shift == nil {
-		b.shift = &shift{key: b.key, first: b.first()}
-		x.touched = append(x.touched, b.shift)
-	}
-	if sign == added {
-		b.Load(ordinal)
-		return b.shift
-	}
-	if b.Delete(ordinal); watch {
-		b.shift.lostFirst = b.shift.lostFirst || ordinal == b.shift.first
-	} else if b.Len() == 0 {
-		x.drop(t, b)
-	}
-	return b.shift
+	x.file(t, ordinal, sign)
+	s.lostFirst = s.lostFirst || sign == removed && ordinal == s.first
+	return s
 }
 
-func (x *index) drop(t *lisp.Thread, b *bucket) {
-	account(t, -bucketBytes-len(b.key))
-	delete(x.buckets, b.key)
-}
-
-// settle calls f with each shift, and the first row that its bucket has now.
+// settle calls f with each shift, and the first row that its key has now.
 func (x *index) settle(t *lisp.Thread, f func(s *shift, first int64)) {
 	for _, s := range x.touched {
-		b := x.buckets[s.key]
-		if b.shift = nil; b.Len() == 0 {
-			x.drop(t, b)
-		}
-		f(s, b.first())
+		f(s, x.first(t, s.key))
 	}
-	x.touched = nil
+	x.shifts, x.touched = nil, nil
 }
 
 // distinct gives the first row of each key.
@@ -102,10 +79,16 @@ type distinct struct {
 	place []byte
 }
 
+func (d *distinct) load(t *lisp.Thread, run *relation.Run) whole {
+	w := d.index.load(t, run)
+	w.rows = tabulate.Distinct(t, w.rows, w.get(d.keys...))
+	return w
+}
+
 func (d *distinct) changes(t *lisp.Thread, pass receiver) {
 	d.chain.changes(t, func(t *lisp.Thread, place []byte, sign int) {
 		d.key = appendKeys(d.key[:0], d.keys)
-		d.file(t, ordinalOf(place), sign, true)
+		d.shift(t, ordinalOf(place), sign)
 	})
 	give := func(ordinal int64, sign int) {
 		if ordinal != none {

@@ -4,14 +4,18 @@ import (
 	"math"
 
 	"github.com/memlisp/memlisp/lisp"
+	matching "github.com/memlisp/memlisp/scan/join"
+	"github.com/memlisp/memlisp/scan/relation"
+	"github.com/memlisp/memlisp/shard"
 )
 
-// partners says which of the matching rows one of ours is paired with: all, first or none.
+// partners says which of the matching rows one of ours is paired with.
 type partners string
 
 const (
 	allMatches partners = "all"
 	firstMatch partners = "first"
+	noMatch    partners = "none"
 )
 
 // A join pairs our rows with those of theirs that have the same key. Its change is
@@ -26,6 +30,51 @@ type join struct {
 	gained         []register  // their columns
 	kinds          []lisp.Kind // of the keys, once one has been seen
 	place          []byte
+}
+
+func (j *join) load(t *lisp.Thread, run *relation.Run) whole {
+	w, other := j.ours.load(t, run), j.theirs.load(t, run)
+	j.kinds = make([]lisp.Kind, len(j.ours.keys))
+	j.checkKinds(t, j.ours.rows.base)
+	j.checkKinds(t, j.theirs.rows.base)
+	ours, theirs := matching.Side{Rows: w.rows, Keys: w.get(j.ours.keys...)}, matching.Side{Rows: other.rows, Keys: other.get(j.theirs.keys...)}
+	var fetch func(*relation.Column) *relation.Column
+	if j.partners == allMatches {
+		kind := matching.Inner
+		if j.keepsUnmatched {
+			kind = matching.Left
+		}
+		joined := matching.Join(t, ours, theirs, kind)
+		w, fetch = w.moved(joined.Rows, joined.Ours), joined.Theirs
+		w.places = byOrdinals(w.places.columns[0], fetch(other.places.columns[0]))
+	} else {
+		link := matching.First(ours.Keys, theirs)
+		if fetch = link.Fetch; j.partners != firstMatch || !j.keepsUnmatched {
+			w.rows = link.Filter(w.rows, j.partners == firstMatch)
+		}
+	}
+	for i, column := range other.get(j.gained...) {
+		w.columns[j.gained[i]] = fetch(column)
+	}
+	return w
+}
+
+// checkKinds is checkKind for the keys in a table, which may be nil.
+func (j *join) checkKinds(t *lisp.Thread, keys *shard.Table) {
+	for i := 0; keys != nil && i < len(j.kinds); i++ {
+		eachKind(t, keys, i, func(v lisp.Value, _ int) { j.checkKind(i, v) })
+	}
+}
+
+// checkKind makes sure that the values of a key match only if they are spelled alike.
+func (j *join) checkKind(i int, v lisp.Value) {
+	switch kind := kindOf(v); {
+	case kind == lisp.KindNil:
+	case j.kinds[i] != kind && j.kinds[i] != lisp.KindNil || kind == lisp.KindSymbol:
+		lisp.Fail("the values in key %d are not all alike", i+1)
+	default:
+		j.kinds[i] = kind
+	}
 }
 
 func (j *join) changes(t *lisp.Thread, pass receiver) {
@@ -51,14 +100,8 @@ func (j *join) changes(t *lisp.Thread, pass receiver) {
 func (j *join) setKey(side *index) bool {
 	matches := true
 	for i, key := range side.keys {
-		switch kind := kindOf(*key); {
-		case kind == lisp.KindNil:
-			matches = false
-		case j.kinds[i] != kind && j.kinds[i] != lisp.KindNil || kind == lisp.KindSymbol:
-			lisp.Fail("the values in key %d are not all alike", i+1)
-		default:
-			j.kinds[i], matches = kind, matches && !(key.IsFloat() && math.IsNaN(key.Float()))
-		}
+		j.checkKind(i, *key)
+		matches = matches && !key.IsNil() && !(key.IsFloat() && math.IsNaN(key.Float()))
 	}
 	side.key = appendKeys(side.key[:0], side.keys)
 	return matches
@@ -69,8 +112,8 @@ func (j *join) fileTheirs(t *lisp.Thread, place []byte, sign int) {
 		return
 	}
 	ordinal := ordinalOf(place)
-	switch s := j.theirs.file(t, ordinal, sign, j.ours.buckets[string(j.theirs.key)] != nil); {
-	case s == nil || j.partners != allMatches:
+	switch s := j.theirs.shift(t, ordinal, sign); {
+	case j.partners != allMatches:
 	case sign == added:
 		s.added = append(s.added, ordinal)
 	default:
@@ -104,26 +147,34 @@ func (j *join) pairOld(t *lisp.Thread, key string, partners []int64, sign int, p
 	if len(partners) == 0 {
 		return
 	}
-	j.ours.buckets[key].each(func(ordinal int64) {
-		j.ours.read(t, ordinal, added) // our side has yet to change
+	for entry := range j.ours.rows.under(t, key) {
+		spend(t, len(partners)*singleRow)
+		j.ours.read(t, ordinalOf(entry), added) // our side has yet to change
 		for _, partner := range partners {
-			j.pair(t, ordinal, partner, sign, sign, pass)
+			j.pair(t, ordinalOf(entry), partner, sign, sign, pass)
 		}
-	})
+	}
 }
 
 // pairChanged passes on our row that is in the registers with each of its present partners.
 func (j *join) pairChanged(t *lisp.Thread, ordinal int64, sign int, pass receiver) {
-	var matches *bucket
+	matches := 0
 	if j.setKey(j.ours) {
-		j.ours.file(t, ordinal, sign, false)
-		matches = j.theirs.buckets[string(j.ours.key)]
+		j.ours.file(t, ordinal, sign)
+		for entry := range j.theirs.rows.under(t, string(j.ours.key)) {
+			if matches++; matches > 1 {
+				spend(t, singleRow)
+			}
+			if j.partners != noMatch {
+				j.pair(t, ordinal, ordinalOf(entry), added, sign, pass)
+			}
+			if j.partners != allMatches {
+				break
+			}
+		}
 	}
-	switch {
-	case matches == nil && j.keepsUnmatched, matches != nil && j.partners == firstMatch:
-		j.pair(t, ordinal, matches.first(), added, sign, pass)
-	case j.partners == allMatches:
-		matches.each(func(partner int64) { j.pair(t, ordinal, partner, added, sign, pass) })
+	if matches == 0 && j.keepsUnmatched {
+		j.pair(t, ordinal, none, added, sign, pass)
 	}
 }
 

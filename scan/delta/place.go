@@ -89,21 +89,42 @@ func appendKeys(key []byte, values []register) []byte {
 	return key
 }
 
-// An ordering is sort keys with their directions.
-type ordering []sortKey
-
-type sortKey struct {
-	value      register
-	descending bool
+func appendValues(key []byte, values []lisp.Value) []byte {
+	for _, v := range values {
+		key = appendKey(key, v)
+	}
+	return key
 }
 
-func (o ordering) append(place []byte) []byte {
-	for _, k := range o {
-		start := len(place)
-		if place = appendKey(place, *k.value); k.descending && !k.value.IsNil() {
-			for i := start; i < len(place); i++ {
-				place[i] = ^place[i]
-			}
+// An ordering is sort keys with their directions.
+type ordering struct {
+	keys       []register
+	descending directions
+}
+
+// append appends the keys that are in the registers.
+func (o *ordering) append(place []byte) []byte {
+	for i, key := range o.keys {
+		place = appendDirected(place, *key, o.descending[i])
+	}
+	return place
+}
+
+// Directions say which keys descend.
+type directions []bool
+
+func (d directions) spell(place []byte, keys []lisp.Value) []byte {
+	for i, key := range keys {
+		place = appendDirected(place, key, d[i])
+	}
+	return place
+}
+
+func appendDirected(place []byte, key lisp.Value, descending bool) []byte {
+	start := len(place)
+	if place = appendKey(place, key); descending && !key.IsNil() {
+		for i := start; i < len(place); i++ {
+			place[i] = ^place[i]
 		}
 	}
 	return place

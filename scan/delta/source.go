@@ -3,11 +3,9 @@ package delta
 import (
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/scan/cell"
+	"github.com/memlisp/memlisp/scan/relation"
 	"github.com/memlisp/memlisp/shard"
 )
-
-// batchRows is how many rows are decoded at a time.
-const batchRows = 1024
 
 // A source gives the change between two versions of a table.
 type source struct {
@@ -18,40 +16,77 @@ type source struct {
 
 	last, current, next *shard.Table
 
-	diff    shard.Diff
-	place   []byte
-	live    []uint16
-	vectors []shard.Vector
-	scratch []shard.Scratch
+	diff  shard.Diff
+	place []byte
+	live  []uint16
 }
 
 func newSource(names []string, wanted registers) *source {
-	s := &source{names: names, vectors: make([]shard.Vector, len(names)), scratch: make([]shard.Scratch, len(names))}
+	s := &source{names: names}
 	for _, name := range names {
 		s.outputs = append(s.outputs, wanted[name])
 	}
 	return s
 }
 
-func (s *source) changes(t *lisp.Thread, pass receiver) {
+func (s *source) load(t *lisp.Thread, run *relation.Run) whole {
 	if s.store != nil {
-		s.next = s.store.update(t)
+		s.store.load(t)
+		s.next = s.store.table
 	}
-	for _, name := range s.names[len(s.columns):] {
-		column, ok := s.next.Lookup(name)
+	s.last, s.current, s.columns, s.diff = nil, s.next, nil, shard.Diff{}
+	for _, name := range s.names {
+		column, ok := s.current.Lookup(name)
 		if !ok {
 			lisp.Fail("the table has no column %q", name)
 		}
 		s.columns = append(s.columns, column)
 	}
-	if s.last, s.current = s.current, s.next; s.last != s.current {
-		s.compare(t, s.last, pass)
-	}
+	return s.all(run)
 }
 
-// compare passes on the change from a version, or from no rows if that is nil, to the current one.
-func (s *source) compare(t *lisp.Thread, from *shard.Table, pass receiver) {
-	lisp.Check(s.diff.Compare(from, s.current, s.columns))
+// all returns the rows of the current version.
+func (s *source) all(run *relation.Run) whole { return s.whole(run.Table(s.current), s.current) }
+
+// changed returns the rows that the latest change has removed or added.
+func (s *source) changed(run *relation.Run, sign int) whole {
+	if sign == removed {
+		return s.whole(run.Listed(s.diff.Removed), s.last)
+	}
+	return s.whole(run.Listed(s.diff.Added), s.current)
+}
+
+func (s *source) whole(rows *relation.Relation, table *shard.Table) whole {
+	columns := make([]*relation.Column, len(s.columns))
+	for i, column := range s.columns {
+		columns[i] = rows.Run.Stored(table, column)
+	}
+	return newWhole(rows, s.outputs, columns, byOrdinals(ordinals(rows.Run)))
+}
+
+func (s *source) changes(t *lisp.Thread, pass receiver) { s.passOn(t, s.advance(t), pass) }
+
+// advance moves on to the next version, and counts the rows that go and come.
+func (s *source) advance(t *lisp.Thread) (rows int) {
+	if s.store != nil {
+		s.store.update(t)
+		s.next = s.store.table
+	}
+	s.last, s.current = s.current, s.next
+	lisp.Check(s.diff.Compare(s.last, s.current, s.columns))
+	for _, side := range [][]shard.Candidate{s.diff.Removed, s.diff.Added} {
+		for _, c := range side {
+			if rows += len(c.Rows); c.Rows == nil {
+				rows += c.Shard.Live()
+			}
+		}
+	}
+	return rows
+}
+
+// passOn passes on the rows that advance has counted.
+func (s *source) passOn(t *lisp.Thread, rows int, pass receiver) {
+	spend(t, rows*singleRow)
 	for _, c := range s.diff.Removed {
 		s.passRows(t, c, removed, pass)
 	}
@@ -61,28 +96,21 @@ func (s *source) compare(t *lisp.Thread, from *shard.Table, pass receiver) {
 }
 
 func (s *source) passRows(t *lisp.Thread, c shard.Candidate, sign int, pass receiver) {
-	for rows := rowsOf(c, &s.live); len(rows) > 0; {
-		batch := rows[:min(len(rows), batchRows)]
-		rows = rows[len(batch):]
-		t.Step(len(batch))
-		for i, column := range s.columns {
-			var err error
-			s.vectors[i], err = c.Shard.Gather(column, batch, &s.scratch[i])
-			lisp.Check(err)
-		}
-		for i, row := range batch {
-			for j, out := range s.outputs {
-				*out = cell.At(t, &s.vectors[j], i)
-			}
-			s.place = appendOrdinal(s.place[:0], c.Shard.Ordinal(int(row)))
-			pass(t, s.place, sign)
-		}
+	for _, row := range rowsOf(c, &s.live) {
+		s.fill(t, c.Shard, int(row))
+		s.place = appendOrdinal(s.place[:0], c.Shard.Ordinal(int(row)))
+		pass(t, s.place, sign)
 	}
 }
 
 func (s *source) read(t *lisp.Thread, table *shard.Table, ordinal int64) {
-	t.Step(1)
 	in, row, _ := table.Locate(ordinal)
+	s.fill(t, in, row)
+}
+
+// fill puts a row into the registers.
+func (s *source) fill(t *lisp.Thread, in *shard.Shard, row int) {
+	t.Step(1)
 	for i, out := range s.outputs {
 		*out = valueAt(t, in, s.columns[i], row)
 	}

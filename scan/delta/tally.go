@@ -4,45 +4,54 @@ import (
 	"math"
 	"math/big"
 
-	"github.com/tidwall/btree"
-
 	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/scan/expr"
+	"github.com/memlisp/memlisp/shard"
 )
 
-// A tally is an aggregate from which values can also be taken away. It never gets nil.
-type tally interface {
-	add(t *lisp.Thread, v lisp.Value, place []byte, sign int)
-	result(t *lisp.Thread) lisp.Value
+// A tally is an aggregate that adds up, in some slots of each group. It never gets nil.
+type tally struct {
+	width  int // in slots
+	add    func(t *lisp.Thread, s *slots, at int, v lisp.Value, sign int)
+	result func(t *lisp.Thread, s *slots, at int) lisp.Value
+	// addAll, if it is set, adds each value of a batch at its place plus an offset, or declines.
+	addAll func(t *lisp.Thread, s *slots, places []int, offset int, v *expr.Vec) bool
 }
 
-func tallyOf(name string) func() tally {
-	switch name {
-	case "count":
-		return func() tally { return new(count) }
-	case "sum":
-		return func() tally { return new(sum) }
-	case "variance":
-		return func() tally { return new(variance) }
-	case "count-distinct":
-		return func() tally { return distinctCount{} }
-	case "min":
-		return func() tally { return &extreme{pick: lisp.Min} }
-	case "max":
-		return func() tally { return &extreme{pick: lisp.Max} }
-	case "first", "last":
-		return func() tally { return &end{last: name == "last"} }
+var tallies = map[string]*tally{
+	"count":    {1, addToCount, countOf, addAllToCount},
+	"sum":      {1, addToSum, sumOf, addAllToSum},
+	"variance": {3, addToVariance, varianceOf, nil},
+	"min":      {1, addToFloatCount, nil, holdsNoFloats},
+	"max":      {1, addToFloatCount, nil, holdsNoFloats},
+}
+
+// addBatch adds the values of a batch, each at its place plus an offset.
+func (y *tally) addBatch(t *lisp.Thread, s *slots, places []int, offset int, v *expr.Vec) {
+	if v.Type == 0 || y.addAll != nil && y.addAll(t, s, places, offset, v) {
+		return
 	}
-	panic(lisp.Errorf("the aggregate %s cannot be kept up to date", name))
+	for i, x := range v.Values() {
+		if !x.IsNil() {
+			y.add(t, s, places[i]+offset, x, added)
+		}
+	}
 }
 
-// entryBytes is about what a tally takes to remember one value.
-const entryBytes = 80
+func addToCount(_ *lisp.Thread, s *slots, at int, _ lisp.Value, sign int) {
+	s.all[at].whole += int64(sign)
+}
 
-type count int
+func addAllToCount(_ *lisp.Thread, s *slots, places []int, offset int, v *expr.Vec) bool {
+	for i, place := range places {
+		if !v.Nils.Has(i) {
+			s.all[place+offset].whole++
+		}
+	}
+	return true
+}
 
-func (c *count) add(_ *lisp.Thread, _ lisp.Value, _ []byte, sign int) { *c += count(sign) }
-
-func (c *count) result(*lisp.Thread) lisp.Value { return lisp.Int(int64(*c)) }
+func countOf(_ *lisp.Thread, s *slots, at int) lisp.Value { return lisp.Int(s.all[at].whole) }
 
 // numeric returns v, with 1 for true and 0 for false.
 func numeric(v lisp.Value) lisp.Value {
@@ -56,160 +65,115 @@ func numeric(v lisp.Value) lisp.Value {
 }
 
 // A sum keeps floats apart from exact values, which are integers or durations.
-type sum struct {
-	exact          lisp.Value
-	floats         total
-	exacts, others int // how many values each holds
-}
-
-func (s *sum) add(t *lisp.Thread, v lisp.Value, _ []byte, sign int) {
+func addToSum(t *lisp.Thread, s *slots, at int, v lisp.Value, sign int) {
 	switch v = numeric(v); {
 	case v.IsFloat():
-		s.floats.add(v.Float(), sign)
-		s.others += sign
+		s.all[at].floats += uint32(sign)
+		s.addFloat(at, v.Float(), sign)
 		return
-	case !v.IsNumber() && !v.IsDuration():
+	case v.IsDuration():
+		s.spill(at).durations += sign
+	case !v.IsNumber():
 		panic(lisp.Expected("a number or a duration", v))
-	case s.exacts == 0:
-		s.exact = v
-	case sign == added:
-		s.exact = lisp.Add(t, s.exact, v)
-	default:
-		s.exact = lisp.Sub(t, s.exact, v)
 	}
-	s.exacts += sign
+	s.all[at].exacts += uint32(sign)
+	s.addExact(t, at, v, sign)
 }
 
-func (s *sum) result(t *lisp.Thread) lisp.Value {
+func addAllToSum(t *lisp.Thread, s *slots, places []int, offset int, v *expr.Vec) bool {
+	all, nils := s.all[offset:], v.Nils
 	switch {
-	case s.exacts > 0 && s.others > 0:
-		return lisp.Add(t, s.exact, lisp.Float(s.floats.value()))
-	case s.exacts > 0:
-		return s.exact
-	case s.others > 0:
-		return lisp.Float(s.floats.value())
+	case v.Type == shard.Int || v.Type == shard.Bool:
+		for i, x := range v.Ints()[:len(places)] {
+			if sum := &all[places[i]]; nils.Has(i) {
+				continue
+			} else if sum.exacts++; overflows(sum.whole, x) {
+				s.addExact(t, places[i]+offset, lisp.Int(x), added)
+			} else {
+				sum.whole += x
+			}
+		}
+	case v.Type == shard.Float && !v.Exact.Any():
+		for i, x := range v.Floats()[:len(places)] {
+			if nils.Has(i) {
+				continue
+			}
+			sum := &all[places[i]]
+			sum.floats++
+			high, lost := twoSum(sum.high, x)
+			if low, lost := twoSum(sum.low, lost); lost == 0 {
+				sum.high, sum.low = high, low
+			} else {
+				s.addFloat(places[i]+offset, x, added)
+			}
+		}
+	default:
+		return false
 	}
-	return lisp.Int(0)
+	return true
 }
 
-// A variance keeps the sums of the values and of their squares. They are exact, so no
-// digits are lost when one is taken from the other.
-type variance struct {
-	n               int
-	values, squares total
+func sumOf(t *lisp.Thread, s *slots, at int) lisp.Value {
+	sum := &s.all[at]
+	exact, float := lisp.Int(sum.whole), sum.high+sum.low
+	if rest := s.spills[at]; rest != nil {
+		all := s.total(at, at+1)
+		switch float = all.value(); {
+		case rest.durations > 0 && uint32(rest.durations) == sum.exacts:
+			exact = rest.exact
+		case rest.durations > 0:
+			lisp.Fail("durations and numbers cannot be added")
+		case rest.exact.IsNumber():
+			exact = lisp.Add(t, exact, rest.exact)
+		}
+	}
+	switch {
+	case sum.floats == 0:
+		return exact
+	case sum.exacts == 0:
+		return lisp.Float(float)
+	}
+	return lisp.Add(t, exact, lisp.Float(float))
 }
 
-func (x *variance) add(_ *lisp.Thread, v lisp.Value, _ []byte, sign int) {
-	f := numeric(v).AsFloat()
-	x.n += sign
-	if x.values.add(f, sign); !math.IsNaN(f) && !math.IsInf(f, 0) {
-		x.squares.addSquare(f, sign)
+// A variance keeps the sum of the values, that of their squares, and that of what rounding
+// the squares has lost. They are exact, so no digits are lost when one is taken from the other.
+func addToVariance(_ *lisp.Thread, s *slots, at int, v lisp.Value, sign int) {
+	x := numeric(v).AsFloat()
+	s.all[at].whole += int64(sign)
+	switch s.addFloat(at, x, sign); {
+	case math.Abs(x) < largeRoot:
+		square, lost := twoSquare(x)
+		s.addFloat(at+1, square, sign)
+		s.addFloat(at+2, lost, sign)
+	case !math.IsNaN(x) && !math.IsInf(x, 0):
+		s.spill(at+1).floats.addLargeSquare(x, sign)
 	}
 }
 
-func (x *variance) result(*lisp.Thread) lisp.Value {
-	if x.n < 2 {
+func varianceOf(_ *lisp.Thread, s *slots, at int) lisp.Value {
+	n, values, squares := float64(s.all[at].whole), s.total(at, at+1), s.total(at+1, at+3)
+	if n < 2 {
 		return lisp.Nil
 	}
-	if !x.values.finite() {
+	if !values.finite() {
 		return lisp.Float(math.NaN())
 	}
-	n, values, spread := float64(x.n), x.values.exactly(), x.squares.exactly()
-	spread.Sub(spread.Mul(spread, big.NewFloat(n)), values.Mul(values, values))
+	sum, spread := values.exactly(), squares.exactly()
+	spread.Sub(spread.Mul(spread, big.NewFloat(n)), sum.Mul(sum, sum))
 	f, _ := new(big.Float).SetPrec(64).Quo(spread, big.NewFloat(n*(n-1))).Float64()
 	return lisp.Float(max(f, 0))
 }
 
-// A distinctCount counts how often each value occurs.
-type distinctCount map[string]int
-
-func (c distinctCount) add(t *lisp.Thread, v lisp.Value, _ []byte, sign int) {
-	var room [32]byte
-	key := string(appendKey(room[:0], v))
-	before := c[key]
-	if c[key] = before + sign; before == 0 || before+sign == 0 {
-		account(t, sign*(entryBytes+len(key)))
-	}
-	if before+sign == 0 {
-		delete(c, key)
-	}
-}
-
-func (c distinctCount) result(*lisp.Thread) lisp.Value { return lisp.Int(int64(len(c))) }
-
-// An extreme keeps the distinct values in order, so that the next is at hand when the best goes.
-type extreme struct {
-	pick   func(a, b lisp.Value) lisp.Value
-	floats int
-	byKey  map[string]*occurrence
-	sorted btree.Map[string, *occurrence]
-}
-
-type occurrence struct {
-	value lisp.Value
-	count int
-}
-
-func (e *extreme) add(t *lisp.Thread, v lisp.Value, _ []byte, sign int) {
-	var room [32]byte
-	key := appendKey(room[:0], v)
+// An extreme counts the floats, and the negative zeros among them: see valueCounts.
+func addToFloatCount(_ *lisp.Thread, s *slots, at int, v lisp.Value, sign int) {
 	if v.IsFloat() {
-		e.floats += sign
-		key = append(key, byte(^math.Float64bits(v.Float())>>63)) // -0.0 is less than 0.0 here
-	}
-	o := e.byKey[string(key)]
-	if o == nil {
-		if account(t, entryBytes+len(key)); e.byKey == nil {
-			e.byKey = map[string]*occurrence{}
+		if s.all[at].floats += uint32(sign); v == negativeZero {
+			s.all[at].whole += int64(sign)
 		}
-		o = &occurrence{value: v}
-		kept := string(key)
-		e.byKey[kept] = o
-		e.sorted.Set(kept, o)
-	}
-	if o.count += sign; o.count == 0 {
-		account(t, -entryBytes-len(key))
-		delete(e.byKey, string(key))
-		e.sorted.Delete(string(key))
 	}
 }
 
-// result lets min or max choose between the two ends. So it treats NaN as they do.
-func (e *extreme) result(*lisp.Thread) lisp.Value {
-	_, low, ok := e.sorted.Min()
-	if !ok {
-		return lisp.Nil
-	}
-	_, high, _ := e.sorted.Max()
-	if kindOf(low.value) != kindOf(high.value) {
-		lisp.Fail("%v and %v are not alike", low.value, high.value)
-	}
-	best := e.pick(low.value, high.value)
-	if e.floats > 0 {
-		return lisp.Float(best.AsFloat())
-	}
-	return best
-}
-
-// An end gives the value of the first or the last row.
-type end struct {
-	last    bool
-	byPlace btree.Map[string, lisp.Value]
-}
-
-func (e *end) add(t *lisp.Thread, v lisp.Value, place []byte, sign int) {
-	if account(t, sign*(entryBytes+len(place))); sign == added {
-		e.byPlace.Load(string(place), v)
-	} else {
-		e.byPlace.Delete(string(place))
-	}
-}
-
-func (e *end) result(*lisp.Thread) (v lisp.Value) {
-	if e.last {
-		_, v, _ = e.byPlace.Max()
-	} else {
-		_, v, _ = e.byPlace.Min()
-	}
-	return v
+func holdsNoFloats(_ *lisp.Thread, _ *slots, _ []int, _ int, v *expr.Vec) bool {
+	return v.Type != shard.Float && v.Type != shard.Any
 }

@@ -4,28 +4,69 @@ import (
 	"github.com/tidwall/btree"
 
 	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/scan/relation"
+	"github.com/memlisp/memlisp/scan/reshape"
 )
 
 // top gives a stretch of the sorted rows. It keeps the places of the best rows, with
 // a reserve that grows with the table, so that the rare pass which refills the reserve
 // costs a constant for each row that has left.
 type top struct {
-	input    *chain
-	keys     ordering
+	input *chain
+	ordering
 	from, to int
 
-	best  btree.Set[string]
+	best  *btree.Set[string]
 	bound string          // the rows after it are not in best; all are if it is empty
 	was   map[string]bool // whether each row that may have entered or left the stretch was in it
 	place []byte
 }
 
-func (x *top) changes(t *lisp.Thread, pass receiver) {
-	x.was = map[string]bool{}
-	x.input.changes(t, func(t *lisp.Thread, place []byte, sign int) { x.take(t, place, sign, "") })
-	if floor := x.bound; floor != "" && x.best.Len() < x.to {
+const placeBytes = 32 // beside its own
+
+// room returns how many places it keeps at most.
+func (x *top) room() int {
+	const leastReserve, reserveShare = 256, 1024
+	return x.to + leastReserve + x.input.source.current.Len()/reserveShare
+}
+
+func (x *top) load(t *lisp.Thread, run *relation.Run) whole {
+	x.best, x.bound, x.was = new(btree.Set[string]), "", nil
+	w := x.refill(t, x.input.load(t, run), func(place string) { x.best.Load(place) })
+	w.rows = w.rows.Slice(t, x.from, x.to)
+	return w
+}
+
+// refill returns the best of all rows, and calls enter with the place of each that lies after the bound.
+func (x *top) refill(t *lisp.Thread, w whole, enter func(place string)) whole {
+	keys := w.get(x.keys...)
+	if w.places = w.places.after(keys, x.descending.spell); len(keys) == 0 {
+		w.rows = w.rows.Head(t, x.room())
+	} else {
+		w = w.taken(t, reshape.Top(t, w.rows, keys, x.descending, x.room()))
+	}
+	floor, columns := x.bound, w.rows.ValuesOf(t, w.places.columns)
+	values := make([]lisp.Value, len(columns))
+	for row := range w.rows.Len(t) {
+		t.Step(1)
+		for i, column := range columns {
+			values[i] = column.At(row)
+		}
+		if x.bound = string(w.places.spell(x.place[:0], values)); x.bound > floor {
+			account(t, len(x.bound)+placeBytes)
+			enter(x.bound)
+		}
+	}
+	if w.rows.Len(t) < x.room() {
 		x.bound = ""
-		x.input.source.compare(t, nil, x.input.staged(func(t *lisp.Thread, place []byte, sign int) { x.take(t, place, sign, floor) }))
+	}
+	return w
+}
+
+func (x *top) changes(t *lisp.Thread, pass receiver) {
+	x.input.changes(t, x.take)
+	if x.bound != "" && x.best.Len() < x.to {
+		inRun(t, func(run *relation.Run) { x.refill(t, x.input.applyAll(t, x.input.source.all(run)), x.enter) })
 	}
 	give := func(place string, sign int) {
 		x.input.read(t, ordinalOf(place), sign)
@@ -52,27 +93,27 @@ func (x *top) inStretch(place string) bool {
 	return reached && place >= first && (!cut || place < end)
 }
 
-// take adds or removes a row, if it lies after floor and up to the bound.
-func (x *top) take(t *lisp.Thread, ordinal []byte, sign int, floor string) {
-	const leastReserve, reserveShare, placeBytes = 256, 64, 32
-	x.place = append(x.keys.append(x.place[:0]), ordinal...)
-	if string(x.place) <= floor || x.bound != "" && string(x.place) > x.bound {
+// take adds or removes a row, unless it lies after the bound.
+func (x *top) take(t *lisp.Thread, ordinal []byte, sign int) {
+	if x.place = append(x.append(x.place[:0]), ordinal...); x.bound != "" && string(x.place) > x.bound {
 		return
 	}
 	place := string(x.place)
-	account(t, sign*(len(place)+placeBytes))
-	if sign == removed {
+	if account(t, sign*(len(place)+placeBytes)); sign == removed {
 		x.cross(place, removed)
 		x.best.Delete(place)
 		return
 	}
-	x.best.Insert(place)
-	x.cross(place, added)
-	if x.best.Len()-x.to > leastReserve+x.input.source.current.Len()/reserveShare {
+	if x.enter(place); x.best.Len() > x.room() {
 		worst, _ := x.best.PopMax()
 		account(t, -len(worst)-placeBytes)
 		x.bound, _ = x.best.Max()
 	}
+}
+
+func (x *top) enter(place string) {
+	x.best.Insert(place)
+	x.cross(place, added)
 }
 
 // cross notes which rows enter and leave the stretch because a row, which is in best, comes or goes.
@@ -89,6 +130,9 @@ func (x *top) cross(place string, sign int) {
 
 func (x *top) note(place string, sign int) {
 	if was, noted := x.was[place]; !noted {
+		if x.was == nil {
+			x.was = map[string]bool{}
+		}
 		x.was[place] = sign == removed
 	} else if !was && sign == removed {
 		delete(x.was, place)

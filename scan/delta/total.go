@@ -37,15 +37,22 @@ func (s *total) add(x float64, sign int) {
 	}
 }
 
-// addSquare adds the square of a finite x.
-func (s *total) addSquare(x float64, sign int) {
-	into := &s.small
-	if math.Abs(x) >= largeRoot {
-		into, x = &s.large, math.Ldexp(x, -largeUnit/2)
+// addLargeSquare adds the square of a finite x whose magnitude is at least largeRoot.
+func (s *total) addLargeSquare(x float64, sign int) {
+	square, lost := twoSquare(math.Ldexp(x, -largeUnit/2))
+	s.large.add(square * float64(sign))
+	s.large.add(lost * float64(sign))
+}
+
+// addAll adds the terms of another total.
+func (s *total) addAll(other *total, sign int) {
+	for _, x := range other.small {
+		s.small.add(x * float64(sign))
 	}
-	rounded := float64(x * x)
-	into.add(rounded * float64(sign))
-	into.add(math.FMA(x, x, -rounded) * float64(sign))
+	for _, x := range other.large {
+		s.large.add(x * float64(sign))
+	}
+	s.nans, s.positive, s.negative = s.nans+sign*other.nans, s.positive+sign*other.positive, s.negative+sign*other.negative
 }
 
 func (s *total) finite() bool { return s.nans == 0 && s.positive == 0 && s.negative == 0 }
@@ -99,6 +106,12 @@ func twoSum(a, b float64) (sum, lost float64) {
 	sum = a + b
 	fromB := sum - a
 	return sum, (a - (sum - fromB)) + (b - fromB)
+}
+
+// twoSquare is twoSum for a square.
+func twoSquare(x float64) (square, lost float64) {
+	square = float64(x * x)
+	return square, math.FMA(x, x, -square)
 }
 
 func (e expansion) nearest() (sum float64) {

@@ -11,7 +11,7 @@
 ;;   (match Δ Δ (ours …) (theirs …) ((new theirs) …) all|first|none unmatched?)
 ;;   (group Δ ((new key) …) (new aggregate [input]) …)
 ;;
-;; A call is (procedure column …), and keys are ((column descending?) …).
+;; A call is (lambda-expression column …), and keys are ((column descending?) …).
 (define-library (memlisp views changes)
   (export keep extend project with-columns with-keys fresh-name row-wise?)
   (import (memlisp query expressions))
@@ -29,7 +29,7 @@
     ;; Columns are renamed, since (day day) calls the procedure on the column.
     (define (call e)
       (let ((renamed (map (lambda (column) (list column (fresh-name))) (columns-of e))))
-        (cons (%eval-standard `(lambda ,(map cadr renamed) ,(substitute renamed e))) (map car renamed))))
+        (cons `(lambda ,(map cadr renamed) ,(substitute renamed e)) (map car renamed))))
 
     (define (keep change condition) `(keep ,change ,(call condition)))
 

@@ -32,5 +32,5 @@
 (do ((i 1 (+ i 1))) ((= i 150))
   (insert nil 'near '(k n) `((,i 1) (,(+ 1000 (pick 2)) 1) (,(pick i) 1)))
   (check-view near-view near)
-  (test (rows (query near (sel (= k 1000)))) (rows (query near-view (sel (= k 1000))))))
+  (test (parameterize ((memo-enabled #f)) (rows (query near (sel (= k 1000))))) (rows (query near-view (sel (= k 1000))))))
 (test 1 (passes near-view))

@@ -1,0 +1,91 @@
+package delta
+
+import (
+	"errors"
+
+	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/scan"
+	"github.com/memlisp/memlisp/shard"
+)
+
+// A Result is the rows of a query, with the state that keeps them up to date.
+// One goroutine at a time may use it, in the interpreter that made it, which has no other.
+type Result struct {
+	sources []*source
+	tables  []lisp.Value // by source
+	output  *store
+	meter   *meter
+	loaded  bool
+}
+
+// New returns the result of a plan, which has yet to be given its tables. Columns names its
+// columns, and gives their types for as long as no value tells.
+func New(t *lisp.Thread, engine *scan.Engine, plan lisp.Value, columns []shard.ColumnDef) *Result {
+	r, wanted := &Result{meter: meters.Get(t)}, registers{}
+	r.meter.engine = engine
+	for _, column := range columns {
+		wanted.need(column.Name)
+	}
+	r.output = newStore((&parser{t, r}).parse(plan, wanted), columns, wanted)
+	return r
+}
+
+// Tables returns the values that stand for tables in the plan. One may occur twice.
+func (r *Result) Tables() []lisp.Value { return r.tables }
+
+// Update returns the result for any versions of the Tables that have the same columns as before.
+// It also reports whether it has started afresh, as it does at first, and where that is quicker.
+func (r *Result) Update(t *lisp.Thread, tables []*shard.Table) (_ *shard.Table, afresh bool) {
+	m := r.meter
+	m.held, m.budget = m.bytes, leastBudget+r.output.table.Len()
+	for i, s := range r.sources {
+		s.next, m.budget = tables[i], m.budget+tables[i].Len()
+	}
+	if r.loaded {
+		err := t.Try(func() { r.output.update(t) })
+		if !errors.Is(err, errOverBudget) {
+			lisp.Check(err)
+			return r.output.table, false
+		}
+	}
+	m.bytes, m.held, r.loaded = 0, 0, true
+	r.output.load(t)
+	return r.output.table, true
+}
+
+// Bytes returns about how much memory the rows and the state take.
+func (r *Result) Bytes() int { return r.meter.bytes }
+
+// A meter is what the operators of a result share.
+type meter struct {
+	engine      *scan.Engine
+	bytes, held int // the size of the state, and the most that it has been during this update
+	budget      int // the work that this update may still do before starting afresh is quicker
+}
+
+var meters = lisp.Local[*meter]{New: func(*lisp.Thread) *meter { return new(meter) }}
+
+// Work is counted in rows that pass in a batch.
+const (
+	singleRow   = 32
+	leastBudget = 4096 * singleRow
+)
+
+var errOverBudget = errors.New("the change is too large")
+
+// spend counts work that is about to be done.
+func spend(t *lisp.Thread, work int) {
+	m := meters.Get(t)
+	if m.budget -= work; m.budget < 0 {
+		lisp.Check(errOverBudget)
+	}
+}
+
+// account notes that the state has grown or shrunk. What one update adds counts against the memory limit.
+func account(t *lisp.Thread, bytes int) {
+	m := meters.Get(t)
+	if m.bytes += bytes; m.bytes > m.held {
+		t.Hold(m.bytes - m.held)
+		m.held = m.bytes
+	}
+}
