@@ -5,7 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"time"
+	"regexp"
 
 	_ "github.com/mattn/go-sqlite3" // the driver
 
@@ -14,12 +14,10 @@ import (
 )
 
 const script = `
-(create-view "shop" "by_sku"
-  (query (table "shop" "sales") (tabu (sku) (qty (sum qty)) (revenue (sum (* qty price))) (n (count)))))
-
-(define (sell id wanted qty)
-  (insert "shop" "sales" '(id sku qty price) (list (list id wanted qty 9.95)))
-  (scan "shop" "by_sku" '(sku) (lambda (sku) (= sku wanted)) '(qty) (lambda (qty) qty) + 0))`
+(create-table "shop" "products" '((sku int key) (dept int)))
+(insert "shop" "products" '(sku dept) (map (lambda (sku) (list sku (modulo sku 40))) (iota %d)))
+(create-view "shop" "view" (query (table "shop" "sales") %s))
+(define (step id sku qty) %s %s)`
 
 type sale struct {
 	ID       int64 `lisp:"id,key"`
@@ -29,9 +27,7 @@ type sale struct {
 
 type ourEngine struct {
 	*memlisp.DB
-	shape
-	in      *memlisp.Interp
-	created time.Duration
+	in *memlisp.Interp
 }
 
 func openMemlisp(ctx context.Context, s shape) (engine, error) {
@@ -48,14 +44,13 @@ func openMemlisp(ctx context.Context, s shape) (engine, error) {
 			sales = sales[:0]
 		}
 	}
-	e, start := &ourEngine{DB: db, shape: s, in: db.NewInterp()}, time.Now()
-	_, err = e.in.Eval(ctx, script)
-	e.created = time.Since(start)
+	e := &ourEngine{db, db.NewInterp()}
+	_, err = e.in.Eval(ctx, fmt.Sprintf(script, s.groups, s.ops, s.write, s.read))
 	return e, err
 }
 
-func (e *ourEngine) step(ctx context.Context, i int64) (int64, error) {
-	v, err := e.in.Call(ctx, "sell", i, e.key(i), i%50)
+func (e *ourEngine) step(ctx context.Context, id, sku, qty int64) (int64, error) {
+	v, err := e.in.Call(ctx, "step", id, sku, qty)
 	if err != nil {
 		return 0, err
 	}
@@ -64,11 +59,32 @@ func (e *ourEngine) step(ctx context.Context, i int64) (int64, error) {
 
 type sqlEngine struct {
 	*sql.DB
-	shape
-	insert, read *sql.Stmt
+	write, read statement
 }
 
-const groups = `SELECT sku, CAST(sum(qty) AS BIGINT) AS qty, sum(qty * price) AS revenue, count(*) AS n FROM sales GROUP BY sku`
+// A statement is prepared, and knows which values of a row it takes.
+type statement struct {
+	*sql.Stmt
+	takes []int
+	args  []any
+}
+
+var parameter = regexp.MustCompile(`\$[123]`)
+
+func (s *statement) prepare(ctx context.Context, db *sql.DB, text string) (err error) {
+	s.Stmt, err = db.PrepareContext(ctx, parameter.ReplaceAllStringFunc(text, func(name string) string { //nolint:sqlclosecheck // it is closed with the database
+		s.takes, s.args = append(s.takes, int(name[1]-'1')), append(s.args, nil)
+		return "?"
+	}))
+	return err
+}
+
+func (s *statement) bind(row [3]int64) []any {
+	for i, place := range s.takes {
+		s.args[i] = row[place]
+	}
+	return s.args
+}
 
 func openDuckDB(ctx context.Context, s shape) (engine, error) {
 	db, err := dataset.OpenDuckDB("")
@@ -77,7 +93,7 @@ func openDuckDB(ctx context.Context, s shape) (engine, error) {
 	}
 	return prepare(ctx, db, s, fmt.Sprintf(`
 		CREATE TABLE sales AS SELECT i AS id, i * %d %% %d AS sku, i %% 50 AS qty, i %% 9973 / 100 AS price FROM range(%d) t(i);
-		CREATE VIEW by_sku AS %s`, stride, s.groups, s.rows, groups))
+		CREATE VIEW kept AS %s`, stride, s.groups, s.rows, bySkuSQL))
 }
 
 func openSQLite(ctx context.Context, s shape) (engine, error) {
@@ -90,28 +106,25 @@ func openSQLite(ctx context.Context, s shape) (engine, error) {
 		CREATE TABLE sales (id INTEGER PRIMARY KEY, sku INTEGER, qty INTEGER, price REAL);
 		WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i + 1 < %d)
 		INSERT INTO sales SELECT i, i * %d %% %d, i %% 50, i %% 9973 / 100.0 FROM n;
-		CREATE TABLE by_sku (sku INTEGER PRIMARY KEY, qty INTEGER, revenue REAL, n INTEGER);
-		INSERT INTO by_sku %s;
-		CREATE TRIGGER sold AFTER INSERT ON sales BEGIN
-			INSERT INTO by_sku VALUES (new.sku, new.qty, new.qty * new.price, 1)
-			ON CONFLICT (sku) DO UPDATE SET qty = qty + excluded.qty, revenue = revenue + excluded.revenue, n = n + 1;
-		END`, s.rows, stride, s.groups, groups))
+		CREATE TABLE products (sku INTEGER PRIMARY KEY, dept INTEGER);
+		WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i + 1 < %[3]d)
+		INSERT INTO products SELECT i, i %% 40 FROM n;
+		%s`, s.rows, stride, s.groups, s.upkeep))
 }
 
-//nolint:sqlclosecheck // the statements are closed with the database
 func prepare(ctx context.Context, db *sql.DB, s shape, setup string) (engine, error) {
 	if _, err := db.ExecContext(ctx, setup); err != nil {
 		return nil, err
 	}
-	insert, err1 := db.PrepareContext(ctx, `INSERT INTO sales VALUES (?, ?, ?, 9.95)`)
-	read, err2 := db.PrepareContext(ctx, `SELECT qty FROM by_sku WHERE sku = ?`)
-	return &sqlEngine{db, s, insert, read}, errors.Join(err1, err2)
+	e := &sqlEngine{DB: db}
+	return e, errors.Join(e.write.prepare(ctx, db, s.writeSQL), e.read.prepare(ctx, db, s.readSQL))
 }
 
-func (e *sqlEngine) step(ctx context.Context, i int64) (qty int64, err error) {
-	if _, err := e.insert.ExecContext(ctx, i, e.key(i), i%50); err != nil {
+func (e *sqlEngine) step(ctx context.Context, id, sku, qty int64) (answer int64, err error) {
+	row := [3]int64{id, sku, qty}
+	if _, err := e.write.ExecContext(ctx, e.write.bind(row)...); err != nil {
 		return 0, err
 	}
-	err = e.read.QueryRowContext(ctx, e.key(i)).Scan(&qty)
-	return qty, err
+	err = e.read.QueryRowContext(ctx, e.read.bind(row)...).Scan(&answer)
+	return answer, err
 }

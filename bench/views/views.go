@@ -1,4 +1,4 @@
-// Package views measures inserting one row and then reading its group from a view.
+// Package views measures writing one row and then reading from a view, and the same for many rows.
 package views
 
 import (
@@ -6,33 +6,43 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/memlisp/memlisp/bench/measure"
 )
 
-// Family compares a view with DuckDB, which recomputes the group, with SQLite, where a
-// trigger keeps it, and with itself on a tenth of the rows.
+// Family compares a view with DuckDB, which recomputes it, with SQLite, where a trigger
+// or an index keeps it, and with itself on a tenth of the rows.
 var Family = measure.Family{Name: "Views", Run: run}
 
-// Row i of the table, and step i of a workload, has the key i·stride modulo the number of groups.
+// Row i of the table has the sku i·stride modulo the number of groups.
 const stride = 7919
 
-// An engine holds a table with a view of its groups.
+// An engine holds a table with a view.
 type engine interface {
-	// step inserts row i, and returns the quantity of its group.
-	step(ctx context.Context, i int64) (int64, error)
+	// step writes a row, and reads from the view.
+	step(ctx context.Context, id, sku, qty int64) (int64, error)
 	Close() error
 }
 
-type shape struct{ rows, groups int64 }
+// A shape is a workload at one size.
+type shape struct {
+	workload
+	rows int64
+}
 
-func (s shape) key(i int64) int64 { return i * stride % s.groups }
+func (s shape) key(id int64) int64 { return id * stride % s.groups }
+
+// row returns the values of step i.
+func (s shape) row(i int64) (id, sku, qty int64) {
+	if id = s.rows + i; s.old {
+		id = i * stride % s.rows
+	}
+	return id, s.key(id), (s.rows + i) % 50
+}
 
 // A trial is the time of one step, and the answers of all.
 type trial struct {
 	measure.Quantity
-	setup   time.Duration
 	answers []int64
 }
 
@@ -43,12 +53,10 @@ func try(c measure.Config, s shape, steps int, open func(context.Context, shape)
 		return t, err
 	}
 	defer func() { err = errors.Join(err, e.Close()) }()
-	if ours, ok := e.(*ourEngine); ok {
-		t.setup = ours.created
-	}
 	timing, err := c.Time(func() error {
 		for range steps {
-			answer, err := e.step(ctx, s.rows+int64(len(t.answers)))
+			id, sku, qty := s.row(int64(len(t.answers)))
+			answer, err := e.step(ctx, id, sku, qty)
 			if err != nil {
 				return err
 			}
@@ -61,27 +69,43 @@ func try(c measure.Config, s shape, steps int, open func(context.Context, shape)
 }
 
 func run(c measure.Config, report *measure.Report) error {
-	for _, groups := range []int64{8, 50_000} {
-		name := fmt.Sprintf("%d groups", groups)
-		if !c.Wants(name) {
-			continue
+	for _, w := range workloads {
+		if c.Wants(w.name) {
+			if err := w.run(c, report); err != nil {
+				return fmt.Errorf("%s: %w", w.name, err)
+			}
 		}
-		const steps = 10_000
-		large, small := shape{int64(c.Rows), groups}, shape{int64(c.Rows / 10), groups}
-		ours, err1 := try(c, large, steps, openMemlisp)
-		oursSmall, err2 := try(c, small, steps, openMemlisp)
-		duck, err3 := try(c, large, 2, openDuckDB)
-		lite, err4 := try(c, small, steps, openSQLite)
-		if err := errors.Join(err1, err2, err3, err4); err != nil {
+	}
+	return runBulk(c, report)
+}
+
+var errDiffer = errors.New("the answers differ")
+
+func (w workload) run(c measure.Config, report *measure.Report) error {
+	const steps = 10_000
+	large, small := shape{w, int64(c.Rows)}, shape{w, int64(c.Rows / 10)}
+	ours, err1 := try(c, large, steps, openMemlisp)
+	oursSmall, err2 := try(c, small, steps, openMemlisp)
+	lite, err3 := try(c, small, steps, openSQLite)
+	if err := errors.Join(err1, err2, err3); err != nil {
+		return err
+	}
+	if !slices.Equal(lite.answers, oursSmall.answers) {
+		return errDiffer
+	}
+	target := 0.0
+	if w.recompute {
+		duck, err := try(c, large, 2, openDuckDB)
+		if err != nil {
 			return err
 		}
-		if !slices.Equal(duck.answers, ours.answers[:len(duck.answers)]) || !slices.Equal(lite.answers, oursSmall.answers) {
-			return fmt.Errorf("%s: the answers differ", name)
+		if !slices.Equal(duck.answers, ours.answers[:len(duck.answers)]) {
+			return errDiffer
 		}
-		created := "create-view took " + measure.Millis(ours.setup).String()
-		report.Add(measure.Result{Workload: name, Ours: ours.Quantity, Theirs: duck.Quantity, Peer: "DuckDB", Target: 1000, Note: created})
-		report.Add(measure.Result{Workload: name, Ours: ours.Quantity, Theirs: lite.Quantity, Peer: "SQLite", Target: 1, Note: "SQLite has a tenth of the rows"})
-		report.Add(measure.Result{Workload: name, Ours: ours.Quantity, Theirs: oursSmall.Quantity, Peer: "memlisp", Note: "on a tenth of the rows"})
+		target = 1
+		report.Add(measure.Result{Workload: w.name, Ours: ours.Quantity, Theirs: duck.Quantity, Peer: "DuckDB", Target: 1000})
 	}
+	report.Add(measure.Result{Workload: w.name, Ours: ours.Quantity, Theirs: lite.Quantity, Peer: "SQLite", Target: target, Note: "SQLite has a tenth of the rows"})
+	report.Add(measure.Result{Workload: w.name, Ours: ours.Quantity, Theirs: oursSmall.Quantity, Peer: "memlisp", Note: "on a tenth of the rows"})
 	return nil
 }

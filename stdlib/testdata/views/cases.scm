@@ -156,3 +156,16 @@
 (insert nil a '(id k) '((5 77)))
 (test '(nil 77) (column b 'k))
 (test-error "never changes" (on-change (make-table '(a) '()) list))
+
+;; Numbers that are equal but not the same, at the start and later.
+(create-table nil 'mixed '((id int) (v any)))
+(define mixed (table nil 'mixed))
+(for-each (lambda (values)
+            (insert nil mixed '(id v) (zip (iota (length values)) values))
+            (let* ((queries (list (query mixed (tabu (v) (n (count))))
+                                  (query mixed (tabu () (low (min v)) (high (max v)) (kinds (count-distinct v))))))
+                   (views (map view-of '(keys ends) queries)))
+              (for-each (lambda (id) (delete-rows! mixed 'id (lambda (other) (= other id))) (for-each check-view views queries))
+                        (iota (length values)))
+              (for-each (lambda (view) (drop-view nil view)) views)))
+          '((2.0 2 2.0 2) (2 2.0 2) (-0.0 0.0 0 -0.0) (0.0 -0.0 5 0.0) (1 0 -0.0 -0.0)))

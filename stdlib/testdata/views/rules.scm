@@ -68,12 +68,13 @@
         (query r (link by-key (k)) (join by-key (k) left (suffix "_b")) (colord id total total_b))
         (query by-key (sort (desc total)) (limit 2))))
 
+(do ((i (pick 30) (- i 1))) ((= i 0)) (write!))
 (define views (map (lambda (q i) (view-of (concat "v" i) q)) queries (iota (length queries))))
 
 ;; Some views fall behind by several commits.
 (define (check-views) (for-each (lambda (view q) (when (> (pick 5) 0) (check-view view q))) views queries))
 
-(do ((i 0 (+ i 1))) ((= i 60))
+(do ((i 0 (+ i 1))) ((= i 40))
   (case (pick 6)
     ((0) (transaction (write!) (write!) (write!) (write!)))
     ((1) (transaction (write!) (check-views) (write!)))
