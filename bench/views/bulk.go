@@ -63,7 +63,7 @@ func (k kept) changes(more string) []duel.Workload {
 		k.workload("load 10%: ", fmt.Sprintf(`(load-parquet nil 'sales %q)`, more), fmt.Sprintf(`INSERT INTO sales FROM '%s';`, more)),
 	}
 	for i := range all {
-		all[i].Before = `(define chosen (scan nil 'sales '() (lambda () true) '(store) min))`
+		all[i].Before = `(define chosen (scan nil 'sales '() (lambda () true) '(store) (lambda (store) store) min))`
 		all[i].BeforeSQL = `CREATE OR REPLACE TABLE chosen AS SELECT min(store) FROM sales`
 	}
 	return all
@@ -112,9 +112,12 @@ func weigh(ring *duel.Ring, report *measure.Report, k kept) error {
 	// The database remembers its last catalogs, and the views in them.
 	err := ring.Prepare(dropView+`(create-view nil 'kept (query (table nil 'products) (limit 0)))`, "")
 	without := heap()
-	report.Add(measure.Result{
-		Workload: "memory: " + k.name, Ours: measure.Megabytes(with - without), Theirs: measure.Megabytes(without),
-		Peer: "the tables", Aside: true,
-	})
+	const noise = 100_000
+	if with-without > noise {
+		report.Add(measure.Result{
+			Workload: "memory: " + k.name, Ours: measure.Megabytes(with - without), Theirs: measure.Megabytes(without),
+			Peer: "the tables", Aside: true,
+		})
+	}
 	return err
 }

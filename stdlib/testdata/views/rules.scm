@@ -74,7 +74,7 @@
 ;; Some views fall behind by several commits.
 (define (check-views) (for-each (lambda (view q) (when (> (pick 5) 0) (check-view view q))) views queries))
 
-(do ((i 0 (+ i 1))) ((= i 40))
+(do ((i 0 (+ i 1))) ((= i 60))
   (case (pick 6)
     ((0) (transaction (write!) (write!) (write!) (write!)))
     ((1) (transaction (write!) (check-views) (write!)))
