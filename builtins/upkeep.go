@@ -205,10 +205,9 @@ func (u *upkeep) run(t *lisp.Thread, state *delta.Result, inputs []*shard.Table,
 	if result.Bytes = state.Bytes(); u.later.IsEmpty() {
 		return afresh
 	}
-	memoEnabled.With(t, lisp.False, func() lisp.Value {
+	withoutEntries(t, func() {
 		s, query := &u.runner.session, t.Call2(standard(t, "%resolved-query"), frozen(result.Table), u.later)
 		s.Consume(t, query, allColumns, func(r *relation.Result) { result.Table = r.ExactTable(t, s.DB.ShardRows()) })
-		return lisp.Unspecified
 	})
 	result.Bytes += result.Table.Bytes()
 	return afresh

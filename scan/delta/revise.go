@@ -63,7 +63,7 @@ func (s *store) applyUpdates(t *lisp.Thread) {
 			cell.AppendRow(t, v, s.values[u.to+i], &defs[i], row)
 		}
 	}
-	lisp.Check(s.revision.Update(s.ordinals, s.columns, s.vectors))
+	lisp.Check(s.revision.Update(s.ordinals, s.columns, s.vectors[:len(s.columns)]))
 }
 
 // insert adds rows, and moves those that have to make room.
