@@ -52,8 +52,8 @@ func (b *batch) start(table *shard.Table, names lisp.Value) {
 	}
 }
 
-// add converts rows, of which there are n.
-func (b *batch) add(t *lisp.Thread, rows lisp.Value, n int) {
+// add converts rows, of which there are n, and returns about how much memory their values take.
+func (b *batch) add(t *lisp.Thread, rows lisp.Value, n int) (bytes int) {
 	defs := b.table.Columns()
 	for i := 0; n > 1 && i < len(b.values); i++ {
 		b.values[i].Grow(n)
@@ -62,11 +62,18 @@ func (b *batch) add(t *lisp.Thread, rows lisp.Value, n int) {
 		t.Step(1)
 		b.cells = cellsOf(rows.Car(), row, len(b.columns), b.cells)
 		for i, v := range b.cells {
-			cell.AppendRow(t, &b.values[i], v, &defs[b.columns[i]], row)
+			values := &b.values[i]
+			if cell.AppendRow(t, values, v, &defs[b.columns[i]], row); values.Type.UsesStrings() {
+				bytes += numberBytes + len(values.Strings[len(values.Strings)-1])
+			}
 		}
 		rows = rows.Cdr()
 	}
+	return bytes + numberBytes*n*len(b.columns)
 }
+
+// numberBytes is the memory of a value in a vector; a string takes twice that, and its text.
+const numberBytes = 8
 
 func countRows(rows lisp.Value) int {
 	n, ok := rows.ListLength()
@@ -86,10 +93,9 @@ func (s *Session) writeRows(t *lisp.Thread, args []lisp.Value, write func(*shard
 	s.Write(t, func(tx *shard.Txn) {
 		defer func() { b.table = nil }()
 		b.start(s.writable(t, name), args[2])
-		numbers := 8 * n * len(b.table.Columns())
+		numbers := numberBytes * n * len(b.table.Columns())
 		s.Charge(t, numbers)
-		b.add(t, args[3], n)
-		if more := bytesOf(b.values) - numbers; more > 0 {
+		if more := b.add(t, args[3], n) - numbers; more > 0 {
 			s.Charge(t, more)
 		}
 		lisp.Check(write(tx, b.table, b.columns, b.values))
@@ -101,8 +107,12 @@ func (s *Session) writeRows(t *lisp.Thread, args []lisp.Value, write func(*shard
 // that insert can run in parallel. The zero value is empty.
 type Inserts struct {
 	batches []batch
-	next    batch
-	held    int
+	// The last batch is for these arguments of insert, with the names listed singly.
+	target []lisp.Value
+	rows   int  // in the last batch
+	ragged bool // a call has failed halfway, and left more than those
+	bytes  int
+	held   int // a little more than bytes, since counting them contends
 }
 
 // Defer runs f, during which insert, called on the given thread, only converts
@@ -114,24 +124,55 @@ func (s *Session) Defer(t *lisp.Thread, later *Inserts, f func()) {
 }
 
 func (in *Inserts) add(t *lisp.Thread, s *Session, args []lisp.Value) lisp.Value {
-	n, next := countRows(args[3]), &in.next
-	next.start(s.writable(t, s.Name(args[0], args[1])), args[2])
-	next.add(t, args[3], n)
-	bytes := bytesOf(next.values)
-	t.Hold(bytes)
-	in.held += bytes
-	if k := len(in.batches); k == 0 || in.batches[k-1].table != next.table || !slices.Equal(in.batches[k-1].columns, next.columns) {
-		in.batches, *next = append(in.batches, *next), batch{}
-		return count(n)
+	n := countRows(args[3])
+	if in.trim(); !in.continues(args) {
+		var next batch
+		next.start(s.writable(t, s.Name(args[0], args[1])), args[2])
+		in.target = slices.AppendSeq(append(in.target[:0], args[:2]...), args[2].Items())
+		if k := len(in.batches); k == 0 || in.batches[k-1].table != next.table || !slices.Equal(in.batches[k-1].columns, next.columns) {
+			in.batches, in.rows = append(in.batches, next), 0
+		}
 	}
-	for i := range next.values {
-		in.batches[len(in.batches)-1].values[i].AppendRange(&next.values[i], 0, n)
+	b := &in.batches[len(in.batches)-1]
+	in.ragged = true
+	if in.bytes += b.add(t, args[3], n); in.bytes > in.held {
+		more := in.bytes + in.bytes/8 - in.held
+		t.Hold(more)
+		in.held += more
 	}
+	in.rows, in.ragged = in.rows+n, false
 	return count(n)
+}
+
+// continues reports whether a call plainly names the same table and columns as the last.
+func (in *Inserts) continues(args []lisp.Value) bool {
+	if len(in.target) == 0 || args[0] != in.target[0] || args[1] != in.target[1] {
+		return false
+	}
+	names := args[2]
+	for _, name := range in.target[2:] {
+		if !names.IsPair() || names.Car() != name {
+			return false
+		}
+		names = names.Cdr()
+	}
+	return names.IsEmpty()
+}
+
+// trim drops what a failed call has left.
+func (in *Inserts) trim() {
+	if in.ragged {
+		in.ragged = false
+		values := in.batches[len(in.batches)-1].values
+		for i := range values {
+			values[i].Truncate(in.rows)
+		}
+	}
 }
 
 // Apply writes the collected rows, inside Write, and empties the collection.
 func (s *Session) Apply(in *Inserts) {
+	in.trim()
 	batches := in.batches
 	s.held += in.held
 	*in = Inserts{}

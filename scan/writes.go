@@ -15,7 +15,8 @@ type writes struct {
 	shard   *shard.Shard
 	edit    *shard.Edit
 	inserts func()
-	held    int // bytes counted against the memory limit
+	bytes   int // of the writes so far
+	held    int // against the memory limit: a little more, since counting contends
 	*buffer     // from start to finish
 }
 
@@ -84,8 +85,11 @@ func (w *writes) updateOf(columns []int) *update {
 }
 
 func (w *writes) hold(t *lisp.Thread, bytes int) {
-	t.Hold(bytes)
-	w.held += bytes
+	if w.bytes += bytes; w.bytes > w.held {
+		more := w.bytes + w.bytes/8 - w.held
+		t.Hold(more)
+		w.held += more
+	}
 }
 
 func (w *writes) beginRow(row int) {
@@ -142,9 +146,9 @@ func (w *writes) finish() {
 // apply hands the finished writes to the transaction.
 func (w *writes) apply(t *lisp.Thread) {
 	t.Poll()
-	if bytes := w.held; bytes > 0 {
+	if w.bytes > 0 {
 		w.release(t)
-		lisp.Check(w.scan.host.Txn(t, bytes).Apply(w.scan.table, w.edit))
+		lisp.Check(w.scan.host.Txn(t, w.bytes).Apply(w.scan.table, w.edit))
 	}
 	if w.inserts != nil {
 		w.inserts()

@@ -3,6 +3,8 @@ package shard
 import (
 	"iter"
 	"math/bits"
+
+	"github.com/memlisp/memlisp/internal/kernel"
 )
 
 // A Bitmap is a set of rows: row i is bit i%64 of word i/64. Words past its
@@ -30,9 +32,7 @@ func (b Bitmap) Has(i int) bool {
 
 // Set adds row i, growing the bitmap if need be.
 func (b *Bitmap) Set(i int) {
-	for i/64 >= len(*b) {
-		*b = append(*b, 0)
-	}
+	b.cover(i)
 	(*b)[i/64] |= 1 << (uint(i) % 64)
 }
 
@@ -67,15 +67,57 @@ func (b Bitmap) All() iter.Seq[int] {
 
 // setRange adds the rows from to to-1 that src has, moved so that from becomes at.
 func (b *Bitmap) setRange(at int, src Bitmap, from, to int) {
-	if from/64 >= len(src) {
+	for to = min(to, 64*len(src)); from < to; {
+		n := min(to-from, 64-from%64, 64-at%64)
+		if word := src[from/64] >> (from % 64) & (^uint64(0) >> (64 - n)); word != 0 {
+			b.cover(at)
+			(*b)[at/64] |= word << (at % 64)
+		}
+		from, at = from+n, at+n
+	}
+}
+
+// cover grows b to have a word for row i.
+func (b *Bitmap) cover(i int) {
+	for i/64 >= len(*b) {
+		*b = append(*b, 0)
+	}
+}
+
+// setAt sets the values in some rows, and ignores rows past the end.
+func setAt[T any](values []T, rows Bitmap, value T) {
+	if rows == nil {
 		return
 	}
-	start := from &^ 63
-	for i := range src[from/64 : min(Words(to), len(src))].All() {
-		if row := start + i; from <= row && row < to {
-			b.Set(at + row - from)
+	var full [64]T
+	fill(full[:], value)
+	for w, word := range rows[:min(len(rows), Words(len(values)))] {
+		block := values[64*w : min(64*w+64, len(values))]
+		if bits.OnesCount64(word) > 48 && len(block) == 64 {
+			mixed := full
+			for word = ^word; word != 0; word &= word - 1 {
+				i := bits.TrailingZeros64(word)
+				mixed[i] = block[i]
+			}
+			copy(block, mixed[:])
+		}
+		for word &= ^uint64(0) >> (64 - len(block)); word != 0; word &= word - 1 {
+			block[bits.TrailingZeros64(word)] = value
 		}
 	}
+}
+
+// Others returns those of the first n rows that are not in the set, only for reading.
+func (b Bitmap) Others(n int) []uint16 {
+	if b == nil {
+		return everyRow()[:n]
+	}
+	others := fullBitmap(n)
+	for w := range min(len(b), len(others)) {
+		others[w] &^= b[w]
+	}
+	count := others.Count()
+	return kernel.Rows(others, count, 0, make([]uint16, count+kernel.RowsSlack))
 }
 
 // fitted returns a copy of the first n rows that is exactly Words(n) long, or

@@ -43,6 +43,7 @@ type spare struct {
 	rows     []uint16
 	columns  []int
 	values   []Vector
+	matching matching
 }
 
 // NewDB returns an empty database that lives in memory until it is given a journal.

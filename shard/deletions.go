@@ -3,8 +3,6 @@ package shard
 import (
 	"slices"
 	"sync/atomic"
-
-	"github.com/memlisp/memlisp/internal/kernel"
 )
 
 // deletions are the deleted rows of one version of a shard. The latest few are
@@ -120,14 +118,5 @@ func (s *Shard) without(rows []uint16) (*Shard, error) {
 	return next, nil
 }
 
-// liveRows lists the rows that are not deleted. Callers must not change the list.
-func (s *Shard) liveRows() []uint16 {
-	if s.deleted == nil {
-		return everyRow()[:s.rows]
-	}
-	live := fullBitmap(s.rows)
-	for w, word := range s.Deleted() {
-		live[w] &^= word
-	}
-	return kernel.Rows(live, s.Live(), 0, make([]uint16, s.Live()+kernel.RowsSlack))
-}
+// liveRows lists the rows that are not deleted, only for reading.
+func (s *Shard) liveRows() []uint16 { return s.Deleted().Others(s.rows) }

@@ -86,9 +86,7 @@ func fillNils[T any](values []T, nils Bitmap, buf *[]T) []T {
 	}
 	out := room(buf, len(values))
 	copy(out, values)
-	for row := range nils.All() {
-		out[row] = values[present]
-	}
+	setAt(out, nils, values[present])
 	return out
 }
 
@@ -112,7 +110,7 @@ func (e *encoder) encodeInts(c *Column, values []int64) {
 	case c.layout == Sequence:
 		c.values.Ints = []int64{values[0], values[1]}
 	default:
-		zeroAt(values, c.nils)
+		setAt(values, c.nils, 0)
 		c.values.Ints = arrange(c, values, 8)
 	}
 }
@@ -160,7 +158,7 @@ func (e *encoder) encodeFloats(c *Column, values []float64) {
 		c.dict = Vector{Type: Float, Floats: setDictionary(c, floats, ids, &e.Scratch)}
 		return
 	}
-	zeroAt(values, c.nils)
+	setAt(values, c.nils, 0)
 	if negativeZero {
 		c.values.Floats = slices.Clone(values)
 	} else {
@@ -180,7 +178,7 @@ func (e *encoder) encodeStrings(c *Column, values []string) {
 	}
 	if c.nils != nil {
 		values = slices.Clone(values)
-		zeroAt(values, c.nils)
+		setAt(values, c.nils, "")
 	}
 	stats := measure(&Vector{Type: c.typ, Strings: values}, c.nils)
 	stats.Min.Str, stats.Max.Str = strings.Clone(stats.Min.Str), strings.Clone(stats.Max.Str)

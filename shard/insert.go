@@ -196,9 +196,10 @@ func (tx *Txn) expectKeys(t *Table, keys []*Vector, done, count int) (bool, erro
 // and comes after done rows of its statement.
 func (t *Table) addKeys(keys []*Vector, first int64, done int) error {
 	var few [4]Cell
+	var hashes keyHasher
 	for i := range keys[0].Len() {
 		key := rowOf(keys, i, few[:0])
-		repeated, err := t.keys.add(t, key, first+int64(i))
+		repeated, err := t.keys.add(t, key, hashes.at(keys, i, t.keys), first+int64(i))
 		if err != nil {
 			return err
 		}

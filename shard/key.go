@@ -49,7 +49,7 @@ func (t *Table) findKey(key []Cell, found []Position) ([]Position, error) {
 	if err := t.keys.ready(t, 0); err != nil {
 		return nil, err
 	}
-	return t.keys.find(t, key, found)
+	return t.keys.find(t, key, hashKey(key), found)
 }
 
 // appendIfKey appends the row with the ordinal if it has the key and is not yet in found[start:].
@@ -119,6 +119,9 @@ func (t *Table) stillAscending(keys []*Vector) (bool, error) {
 		}
 	}
 	for i := 1; i < keys[0].Len(); i++ {
+		if ints := keys[0].Ints; i < len(ints) && ints[i-1] < ints[i] {
+			continue
+		}
 		order := 0
 		for k := 0; order == 0 && k < len(keys); k++ {
 			order = keys[k].Get(i - 1).Compare(keys[k].Get(i))
@@ -178,7 +181,8 @@ func (t *Table) indexRow(ordinal int64) (repeated bool, err error) {
 		return false, err
 	}
 	var few [4]Cell
-	return t.keys.add(t, s.cells(t.def.key, row, few[:0]), ordinal)
+	key := s.cells(t.def.key, row, few[:0])
+	return t.keys.add(t, key, hashKey(key), ordinal)
 }
 
 // describeKey spells a key for a message, as in `id = 7`.

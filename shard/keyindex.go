@@ -1,7 +1,6 @@
 package shard
 
 import (
-	"hash/maphash"
 	"math/bits"
 	"sync"
 	"sync/atomic"
@@ -15,10 +14,10 @@ type keyIndex struct {
 	building sync.Mutex
 	built    atomic.Bool
 
-	seed maphash.Seed
 	// An entry is a tag from the key's hash above the row's ordinal plus one.
-	// Zero is a free place. Collisions go to the next place.
-	entries []atomic.Uint64
+	// Zero is a free place. Collisions go to the next place. Once the index is
+	// built, entries are read and written atomically.
+	entries []uint64
 	used    int // only the writer looks at it
 
 	// displaced lists the entries of vanished keys that were overwritten, for the
@@ -35,22 +34,10 @@ func entryOf(hash uint64, ordinal int64) uint64 { return hash&^ordinalMask | uin
 func ordinalOf(entry uint64) int64              { return int64(entry&ordinalMask) - 1 }
 func sameTag(a, b uint64) bool                  { return (a^b)>>ordinalBits == 0 }
 
-func (x *keyIndex) hash(key []Cell) uint64 { return hashKey(x.seed, key) }
+// entry returns what is at a place, which wraps around.
+func (x *keyIndex) entry(place uint64) uint64 { return atomic.LoadUint64(x.at(place)) }
 
-func hashKey(seed maphash.Seed, key []Cell) (hash uint64) {
-	for i := range key {
-		hash = hashCell(seed, &key[i], hash)
-	}
-	return hash
-}
-
-// hashCell mixes c into a hash. Cells that compare as equal hash alike.
-func hashCell(seed maphash.Seed, c *Cell, hash uint64) uint64 {
-	if c.Type.UsesStrings() {
-		return maphash.String(seed, c.Str) + 31*hash
-	}
-	return maphash.Comparable(seed, sortKey(*c, false)^hash)
-}
+func (x *keyIndex) at(place uint64) *uint64 { return &x.entries[place&uint64(len(x.entries)-1)] }
 
 // ready builds the index from t, unless it is built, with room for extra more keys.
 func (x *keyIndex) ready(t *Table, extra int) error {
@@ -62,22 +49,25 @@ func (x *keyIndex) ready(t *Table, extra int) error {
 	if x.built.Load() {
 		return nil
 	}
-	x.seed, x.used = maphash.MakeSeed(), 0
-	x.entries = make([]atomic.Uint64, 1<<bits.Len(uint((t.live+extra)*3/2+16)))
+	x.entries, x.used = make([]uint64, 1<<bits.Len(uint((t.live+extra)*3/2+16))), t.live
 	x.displaced.Store(new([]uint64))
-	key, hashes := make([]Cell, len(t.def.key)), make([]uint64, 0, min(t.live, MaxRows))
-	for _, s := range t.Shards() {
-		if err := s.ready(t.def.key); err != nil {
-			return err
-		}
-		// Hashing first lets the cache misses of the second loop overlap.
-		rows := s.liveRows()
-		hashes = hashes[:0]
-		for _, row := range rows {
-			hashes = append(hashes, x.hash(s.cells(t.def.key, int(row), key[:0])))
+	keys, scratch := make([]*Vector, len(t.def.key)), make([]Scratch, len(t.def.key))
+	var hashes keyHasher
+	for s, rows := range t.Batches(maxTailRows) {
+		for i, column := range t.def.key {
+			v, err := s.Gather(column, rows, &scratch[i])
+			if err != nil {
+				return err
+			}
+			keys[i] = &v
 		}
 		for i, row := range rows {
-			x.put(hashes[i], s.Ordinal(int(row)))
+			hash := hashes.at(keys, i, x)
+			place := hash
+			for *x.at(place) != 0 {
+				place++
+			}
+			*x.at(place) = entryOf(hash, s.Ordinal(int(row)))
 		}
 	}
 	x.built.Store(true)
@@ -86,30 +76,16 @@ func (x *keyIndex) ready(t *Table, extra int) error {
 
 func (x *keyIndex) hasRoom(extra int) bool { return (x.used+extra)*5 <= len(x.entries)*4 }
 
-// put adds an entry at the first free place.
-func (x *keyIndex) put(hash uint64, ordinal int64) {
-	mask := uint64(len(x.entries) - 1)
-	place := hash & mask
-	for x.entries[place].Load() != 0 {
-		place = (place + 1) & mask
-	}
-	x.entries[place].Store(entryOf(hash, ordinal))
-	x.used++
-}
-
 // add enters a row of t under its key, and reports whether another row has that
 // key too. It overwrites an entry that has gone stale, so that a key that comes
 // and goes does not leave an ever longer chain.
-func (x *keyIndex) add(t *Table, key []Cell, ordinal int64) (repeated bool, err error) {
-	hash, mask := x.hash(key), uint64(len(x.entries)-1)
+func (x *keyIndex) add(t *Table, key []Cell, hash uint64, ordinal int64) (repeated bool, err error) {
 	wanted, present := entryOf(hash, ordinal), false
-	var stale *atomic.Uint64
+	var stale *uint64
 	var few [4]Cell
-	for place := hash & mask; ; place = (place + 1) & mask {
-		entry := x.entries[place].Load()
-		if entry == 0 {
-			break
-		}
+	place := hash
+	for ; x.entry(place) != 0; place++ {
+		entry := x.entry(place)
 		if present = present || entry == wanted; entry == wanted || !sameTag(entry, hash) {
 			continue
 		}
@@ -120,18 +96,19 @@ func (x *keyIndex) add(t *Table, key []Cell, ordinal int64) (repeated bool, err 
 			}
 			repeated = repeated || s.compareKey(t.def.key, row, key) == 0
 		}
-		if !ok || !sameTag(x.hash(s.cells(t.def.key, row, few[:0])), hash) {
-			stale = &x.entries[place]
+		if !ok || !sameTag(hashKey(s.cells(t.def.key, row, few[:0])), hash) {
+			stale = x.at(place)
 		}
 	}
 	switch {
 	case present:
 	case stale == nil:
-		x.put(hash, ordinal)
+		atomic.StoreUint64(x.at(place), wanted)
+		x.used++
 	default:
-		displaced := append(*x.displaced.Load(), stale.Load())
+		displaced := append(*x.displaced.Load(), *stale)
 		x.displaced.Store(&displaced)
-		stale.Store(wanted)
+		atomic.StoreUint64(stale, wanted)
 		x.used, t.displaced = x.used+1, len(displaced)
 	}
 	return repeated, nil
@@ -139,11 +116,11 @@ func (x *keyIndex) add(t *Table, key []Cell, ordinal int64) (repeated bool, err 
 
 // find appends the rows of t that have the key. There are several only in the
 // middle of a statement.
-func (x *keyIndex) find(t *Table, key []Cell, found []Position) ([]Position, error) {
-	hash, mask, start := x.hash(key), uint64(len(x.entries)-1), len(found)
+func (x *keyIndex) find(t *Table, key []Cell, hash uint64, found []Position) ([]Position, error) {
+	start := len(found)
 	var err error
-	for place := hash & mask; err == nil; place = (place + 1) & mask {
-		entry := x.entries[place].Load()
+	for place := hash; err == nil; place++ {
+		entry := x.entry(place)
 		if entry == 0 {
 			break
 		}

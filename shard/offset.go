@@ -26,8 +26,6 @@ func narrow[L Lane](c *Column, values []int64, base int64, buf *[]L) []L {
 	for i, v := range values {
 		codes[i] = L(v - base)
 	}
-	for row := range c.nils.All() {
-		codes[row] = 0
-	}
+	setAt(codes, c.nils, 0)
 	return arrange(c, codes, c.Width())
 }

@@ -1,13 +1,10 @@
 package shard
 
 import (
-	"cmp"
 	"encoding/binary"
 	"math"
-	"math/bits"
 	"slices"
 	"sort"
-	"strings"
 )
 
 // fenceStride is the number of rows from one fence of an order to the next.
@@ -39,11 +36,12 @@ func (o *order) row(place int) int {
 
 func (o *order) descends(i int) bool { return o.descending && i == len(o.columns)-1 }
 
+const signBit = 1 << 63
+
 // sortKey maps a cell to a number that never falls as the cell moves back in
 // the given order. Only strings, and nil and an extreme integer, share numbers.
 func sortKey(c Cell, descending bool) uint64 {
-	const sign = 1 << 63
-	key := uint64(c.Int) ^ sign
+	key := uint64(c.Int) ^ signBit
 	switch {
 	case c.IsNil():
 		return math.MaxUint64
@@ -54,7 +52,7 @@ func sortKey(c Cell, descending bool) uint64 {
 	case c.IsNaN():
 		key = math.MaxUint64 - 1
 	case c.Float > 0:
-		key = math.Float64bits(c.Float) | sign
+		key = math.Float64bits(c.Float) | signBit
 	case c.Float < 0:
 		key = ^math.Float64bits(c.Float)
 	}
@@ -79,91 +77,6 @@ func newOrder(columns []int, descending bool, sources []*Source, size int) *orde
 		o.fences[i] = sortKey(sources[0].get(o.row(i*fenceStride)), o.descends(0))
 	}
 	return o
-}
-
-// sortRows sorts all the rows of a column by its values, stably, with nil last.
-func sortRows(rows []uint16, c *Column, descending bool) {
-	if c.nils != nil {
-		var nils []uint16
-		present := slices.DeleteFunc(rows, func(row uint16) bool {
-			if c.nils.Has(int(row)) {
-				nils = append(nils, row)
-				return true
-			}
-			return false
-		})
-		copy(rows[len(present):], nils)
-		rows = present
-	}
-	e := encoders.Get().(*encoder)
-	defer e.release()
-	keys := room(&e.filled, c.rows)
-	switch {
-	case len(rows) < 2:
-		return
-	case c.coding != Plain:
-		codes := c.Codes(0, c.rows, &e.Scratch)
-		for row := range keys {
-			keys[row] = int64(codes.At(row))
-		}
-	case c.typ.UsesStrings():
-		sortRowsByText(rows, c.Decode(0, c.rows, new(Scratch)).Strings, descending)
-		return
-	default:
-		v := c.Decode(0, c.rows, &e.Scratch)
-		copy(keys, v.Ints)
-		for row, f := range v.Floats {
-			keys[row] = int64(sortKey(FloatCell(f), false) ^ 1<<63)
-		}
-	}
-	for row := 0; descending && row < len(keys); row++ {
-		keys[row] = ^keys[row]
-	}
-	radixSort(rows, keys, room(&e.ids, len(rows)))
-}
-
-func sortRowsByText(rows []uint16, texts []string, descending bool) {
-	type item struct {
-		text       string
-		place, row uint16
-	}
-	items := make([]item, len(rows))
-	for place, row := range rows {
-		items[place] = item{texts[row], uint16(place), row}
-	}
-	slices.SortFunc(items, func(a, b item) int {
-		if descending {
-			a.text, b.text = b.text, a.text
-		}
-		return cmp.Or(strings.Compare(a.text, b.text), int(a.place)-int(b.place))
-	})
-	for place := range items {
-		rows[place] = items[place].row
-	}
-}
-
-// radixSort sorts rows stably by keys[row].
-func radixSort(rows []uint16, keys []int64, spare []uint16) {
-	const digit = 9
-	low, high := intBounds(keys)
-	from, to := rows, spare
-	for shift := 0; shift < bits.Len64(uint64(high-low)); shift += digit {
-		var starts [1 << digit]int32
-		for _, row := range rows {
-			starts[uint64(keys[row]-low)>>(shift&63)%(1<<digit)]++
-		}
-		var sum int32
-		for i, count := range &starts {
-			starts[i], sum = sum, sum+count
-		}
-		for _, row := range from {
-			start := &starts[uint64(keys[row]-low)>>(shift&63)%(1<<digit)]
-			to[*start] = row
-			*start++
-		}
-		from, to = to, from
-	}
-	copy(rows, from)
 }
 
 // locate returns -1 if the row at a place comes before those that the probe

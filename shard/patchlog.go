@@ -41,15 +41,9 @@ func (l *patchLog) sorted(n int) *patchSet {
 	var keys [logSize]int64
 	var room, spare [logSize]uint16
 	for place, row := range l.rows[:n] {
-		keys[place], room[place] = int64(row), uint16(place)
+		keys[place] = int64(row)
 	}
-	radixSort(room[:n], keys[:n], spare[:n])
-	latest := room[:0]
-	for i, place := range room[:n] {
-		if i == n-1 || keys[room[i+1]] != keys[place] {
-			latest = append(latest, place)
-		}
-	}
+	latest := lastOfEach(keys[:n], room[:n], spare[:n])
 	values := l.values.prefix(n)
 	set := &patchSet{rows: appendPicked(nil, l.rows[:n], latest), values: Vector{Type: values.Type}}
 	set.values.AppendAt(&values, latest)

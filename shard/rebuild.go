@@ -149,20 +149,20 @@ func rebuilt(old []*Shard) (*Shard, error) {
 // their codes, which is far cheaper than encoding afresh.
 func (c *Column) thinned(rows []uint16, s *Scratch) *Column {
 	nils := c.GatherNils(rows, s).fitted(len(rows))
-	if c.coding == Plain || c.layout == Sequence || c.dict.Len() > len(rows)/16 || nils.Count() == len(rows) {
+	if c.coding == Plain || c.layout == Sequence && int(rows[len(rows)-1]-rows[0]) == len(rows)-1 || c.dict.Len() > len(rows)/16 || nils.Count() == len(rows) {
 		return Encode(c.Gather(rows, s))
 	}
 	next := &Column{
 		typ: c.typ, coding: c.coding, scale: c.scale, rows: len(rows), nils: nils,
 		base: c.base, maxCode: c.maxCode, dict: c.dict,
 	}
-	switch codes := c.GatherCodes(rows, s); c.Width() {
+	switch c.Width() {
 	case 1:
-		next.codes.U8 = arrange(next, codes.U8, 1)
+		next.codes.U8 = arrange(next, thin(c, c.codes.U8, rows, &s.u8), 1)
 	case 2:
-		next.codes.U16 = arrange(next, codes.U16, 2)
+		next.codes.U16 = arrange(next, thin(c, c.codes.U16, rows, &s.u16), 2)
 	default:
-		next.codes.U32 = arrange(next, codes.U32, 4)
+		next.codes.U32 = arrange(next, thin(c, c.codes.U32, rows, &s.u32), 4)
 	}
 	stats := *c.Stats()
 	if stats.Nils = nils.Count(); stats.Sorted {
@@ -170,6 +170,11 @@ func (c *Column) thinned(rows []uint16, s *Scratch) *Column {
 	}
 	next.setStats(stats)
 	return next
+}
+
+// thin returns the codes of ascending rows, which lie too densely for seeking runs to pay.
+func thin[L Lane](c *Column, slots []L, rows []uint16, buf *[]L) []L {
+	return lookUp(expandNumbers(c, slots, 0, c.rows, buf), rows, room(buf, len(rows)))
 }
 
 // seal encodes the tail, if there is one, so that another shard can follow it.
@@ -183,12 +188,12 @@ func (t *Table) seal() error {
 			return err
 		}
 	}
-	return t.mergeAround(n - 1)
+	return t.mergeAround(n-1, t.def.shardRows-t.def.shardRows/8)
 }
 
-// mergeAround merges shard i with its small neighbours once they are many or
-// nearly fill a shard, so that a row is encoded only a few times.
-func (t *Table) mergeAround(i int) error {
+// mergeAround merges shard i with its small neighbours once they are many or have
+// more than enough rows together, so that a row is encoded only a few times.
+func (t *Table) mergeAround(i, enough int) error {
 	size, total := t.def.shardRows, 0
 	take := func(j int) bool {
 		if j < 0 || j >= t.NumShards() {
@@ -211,7 +216,7 @@ func (t *Table) mergeAround(i int) error {
 	for take(to) {
 		to++
 	}
-	if to-from < maxSmallShards && total <= size-size/8 {
+	if to-from < maxSmallShards && total <= enough {
 		return nil
 	}
 	return t.rebuild(from, to)

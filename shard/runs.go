@@ -25,18 +25,16 @@ func countRuns[T number](slots []T, limit int) int {
 	return runs
 }
 
+// packRuns writes every row to the place of its run, so that short runs cost no mispredicted branch.
 func packRuns[T number](c *Column, slots []T, runs int) []T {
 	packed, marks := make([]T, runs), make([]uint16, runs)
 	run, previous := 0, slots[0]
-	packed[0] = previous
-	for row := 1; row < len(slots); row++ {
-		if slot := slots[row]; slot != previous {
-			marks[run] = uint16(row - 1)
+	for row, slot := range slots {
+		if slot != previous {
 			run++
-			packed[run], previous = slot, slot
 		}
+		packed[run], marks[run], previous = slot, uint16(row), slot
 	}
-	marks[run] = uint16(len(slots) - 1)
 	c.layout, c.marks = Runs, marks
 	return packed
 }

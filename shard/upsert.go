@@ -1,9 +1,8 @@
 package shard
 
 import (
-	"cmp"
 	"fmt"
-	"hash/maphash"
+	"math/bits"
 	"slices"
 )
 
@@ -22,19 +21,21 @@ func (tx *Txn) Upsert(t *Table, columns []int, values []Vector) error {
 	for _, column := range t.def.key {
 		keys = append(keys, &values[slices.Index(columns, column)])
 	}
-	var fewMatches [1]match
-	var fewFresh [1]int
-	matches, fresh, err := t.matchKeys(keys, fewMatches[:0], fewFresh[:0])
-	if err != nil {
+	m := &tx.db.spare.matching
+	if keys[0].Len() > maxTailRows {
+		m = new(matching) // too large to keep
+	}
+	if err := m.match(t, keys); err != nil {
 		return err
 	}
+	fresh := m.fresh
 	for column := range t.def.columns {
 		if len(fresh) > 0 && t.def.columns[column].NotNull && !slices.Contains(columns, column) {
 			return inRow(fresh[0], t.nilValue(column))
 		}
 	}
 	sp := tx.Savepoint()
-	err = tx.updateMatches(t, matches, columns, values)
+	err = tx.updateMatches(t, m, columns, values)
 	if err == nil && len(fresh) > 0 {
 		if len(fresh) < values[0].Len() {
 			values = pickAll(values, fresh)
@@ -67,84 +68,93 @@ func (t *Table) checkUpsert(columns []int, values []Vector) error {
 	return nil
 }
 
-// A match pairs a stored row with the place of its new values.
-type match struct {
-	ordinal int64
-	place   int
+// A matching sorts the places of some keys by whether a table has them. Only the
+// last place of each key is kept.
+type matching struct {
+	ordinals []int64 // of the rows that match, ascending
+	places   []int   // for each of those
+	fresh    []int   // of the other keys, by first appearance
+	seen     []int   // a hash table of places in fresh, plus one
 }
 
-// matchKeys sorts the places of the keys into those that match a row, by
-// ordinal, and those that are new, by first appearance. Only the last place of
-// each key is kept.
-func (t *Table) matchKeys(keys []*Vector, matches []match, fresh []int) ([]match, []int, error) {
-	var key, other [4]Cell
-	var found [2]Position
+func (m *matching) match(t *Table, keys []*Vector) (err error) {
 	n := keys[0].Len()
-	var seen map[uint64]int // places in fresh, by hash; a collision takes the next hash
-	var seed maphash.Seed
-	if n > 1 {
-		seen, seed = map[uint64]int{}, maphash.MakeSeed()
+	m.ordinals, m.places, m.fresh = room(&m.ordinals, n)[:0], room(&m.places, n)[:0], room(&m.fresh, n)[:0]
+	m.seen = m.seen[:0]
+	if t.keys != nil {
+		if err := t.keys.ready(t, n); err != nil {
+			return err
+		}
 	}
+	var few [4]Cell
+	var room [2]Position
+	var hashes keyHasher
 	for place := range n {
-		key := rowOf(keys, place, key[:0])
-		rows, err := t.findKey(key, found[:0])
+		key, found := rowOf(keys, place, few[:0]), room[:0]
+		if t.keys == nil {
+			found, err = t.searchAscending(key, found)
+		} else {
+			found, err = t.keys.find(t, key, hashes.at(keys, place, t.keys), found)
+		}
 		if err != nil {
-			return nil, nil, err
+			return err
 		}
-		for _, row := range rows {
-			matches = append(matches, match{row.Ordinal(), place})
+		for _, row := range found {
+			m.ordinals, m.places = append(m.ordinals, row.Ordinal()), append(m.places, place)
 		}
-		if len(rows) > 0 {
-			continue
+		if len(found) == 0 {
+			m.addFresh(keys, key, place)
 		}
-		i := len(fresh)
-		if n > 1 {
-			for hash := hashKey(seed, key); ; hash++ {
-				j, ok := seen[hash]
-				if !ok {
-					seen[hash] = i
-					break
-				}
-				if slices.CompareFunc(key, rowOf(keys, fresh[j], other[:0]), Cell.Compare) == 0 {
-					i = j
-					break
-				}
-			}
-		}
-		if i == len(fresh) {
-			fresh = append(fresh, place)
-		}
-		fresh[i] = place
 	}
-	if len(matches) < 2 {
-		return matches, fresh, nil
+	m.sort()
+	return nil
+}
+
+func (m *matching) addFresh(keys []*Vector, key []Cell, place int) {
+	if len(m.seen) == 0 {
+		m.seen = room(&m.seen, 1<<bits.Len(uint((keys[0].Len()-place)*3/2)))
+		clear(m.seen)
 	}
-	slices.SortFunc(matches, func(a, b match) int { return cmp.Or(cmp.Compare(a.ordinal, b.ordinal), b.place-a.place) })
-	return slices.CompactFunc(matches, func(a, b match) bool { return a.ordinal == b.ordinal }), fresh, nil
+	var other [4]Cell
+	for hash := hashKey(key); ; hash++ {
+		seen := &m.seen[hash&uint64(len(m.seen)-1)]
+		if *seen == 0 {
+			m.fresh = append(m.fresh, place)
+			*seen = len(m.fresh)
+			return
+		}
+		if earlier := &m.fresh[*seen-1]; slices.CompareFunc(key, rowOf(keys, *earlier, other[:0]), Cell.Compare) == 0 {
+			*earlier = place
+			return
+		}
+	}
+}
+
+// sort puts the matches in the order of their rows, and keeps the last for each.
+func (m *matching) sort() {
+	if len(m.ordinals) < 2 {
+		return
+	}
+	order := lastOfEach(m.ordinals, make([]int, len(m.ordinals)), make([]int, len(m.ordinals)))
+	m.ordinals, m.places = appendPicked(nil, m.ordinals, order), appendPicked(nil, m.places, order)
 }
 
 // updateMatches writes the columns other than the key's.
-func (tx *Txn) updateMatches(t *Table, matches []match, columns []int, values []Vector) error {
-	if len(matches) == 0 || len(columns) == len(t.def.key) {
+func (tx *Txn) updateMatches(t *Table, m *matching, columns []int, values []Vector) error {
+	if len(m.ordinals) == 0 || len(columns) == len(t.def.key) {
 		return nil
 	}
 	spare := &tx.db.spare
-	c := Change{Kind: UpdateRows, Table: t.Name(), Columns: room(&spare.columns, len(columns))[:0], Values: room(&spare.values, len(columns))[:0]}
+	c := Change{Kind: UpdateRows, Table: t.Name(), Ordinals: m.ordinals}
+	c.Columns, c.Values = room(&spare.columns, len(columns))[:0], room(&spare.values, len(columns))[:0]
 	defer clear(spare.values[:len(columns)])
-	if len(matches) <= MaxRows {
-		c.Ordinals = room(&spare.ordinals, len(matches))[:0]
-	}
-	places := make([]int, 0, 1)
-	for _, m := range matches {
-		c.Ordinals, places = append(c.Ordinals, m.ordinal), append(places, m.place)
-	}
 	for i, column := range columns {
 		if !t.def.columns[column].Key {
 			c.Columns, c.Values = append(c.Columns, column), append(c.Values, values[i])
 		}
 	}
-	if values[0].Len() > 1 || len(places) > 1 {
-		c.Values = pickAll(c.Values, places)
+	if values[0].Len() > 1 || len(m.places) > 1 {
+		c.Values = pickAll(c.Values, m.places)
 	}
 	_, err := tx.apply(t, &c)
 	return err

@@ -119,6 +119,12 @@ func (v *Vector) Grow(n int) {
 	}
 }
 
+// Truncate drops all but the first n values.
+func (v *Vector) Truncate(n int) {
+	v.Ints, v.Floats, v.Strings = v.Ints[:min(n, len(v.Ints))], v.Floats[:min(n, len(v.Floats))], v.Strings[:min(n, len(v.Strings))]
+	v.Nils = v.Nils.fitted(n)
+}
+
 // Reset empties the vector and keeps its room.
 func (v *Vector) Reset() {
 	v.Ints, v.Floats, v.Strings, v.Nils = v.Ints[:0], v.Floats[:0], v.Strings[:0], nil

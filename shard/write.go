@@ -154,7 +154,8 @@ func (t *Table) replace(i int, s *Shard) error {
 	}
 	shrunk := s == nil || lost > 0 && s.deleted == nil
 	if t.live -= lost; shrunk {
-		return t.mergeAround(i)
+		// Only many are merged: a few would soon be rebuilt again, if deleting goes on.
+		return t.mergeAround(i, MaxRows)
 	}
 	return nil
 }

@@ -16,6 +16,8 @@ type Field struct {
 	Type   reflect.Type
 	Index  []int
 	Offset uintptr
+
+	copier copier // nil for a type that has none
 }
 
 var fieldsByType sync.Map // of reflect.Type to []Field
@@ -58,7 +60,7 @@ func appendFields(fields []Field, typ reflect.Type, path []int, offset uintptr) 
 			if name == "" {
 				name = f.Name
 			}
-			fields = append(fields, Field{name, option == "key", f.Type, index, offset + f.Offset})
+			fields = append(fields, Field{name, option == "key", f.Type, index, offset + f.Offset, copierOf(f.Type)})
 		}
 	}
 	return fields
