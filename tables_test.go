@@ -214,3 +214,21 @@ func BenchmarkRows(b *testing.B) {
 		})
 	}
 }
+
+func TestPlainFieldsRefuseWhatDoesNotFit(t *testing.T) {
+	db, ctx := open(t), t.Context()
+	in := db.NewInterp()
+	numbers := eval(t, in, `(make-table '(n) '((127) (nil) (-1) (128)))`)
+	expectEqual(t, rowsOf[struct{ N *int16 }](t, numbers), []struct{ N *int16 }{{new(int16(127))}, {}, {new(int16(-1))}, {new(int16(128))}})
+	_, err := collect[struct{ N *int8 }](t, numbers)
+	expectError(t, err, "row 4: field N")
+	_, err = collect[struct{ N *uint64 }](t, numbers)
+	expectError(t, err, "row 3: field N")
+
+	type dated struct{ Day time.Time }
+	days := []dated{{time.Date(1969, 12, 31, 0, 0, 0, 0, time.UTC)}, {noon}}
+	eval(t, in, `(create-table nil "days" '((day date)))`)
+	expectError(t, memlisp.Insert(ctx, db, "", "days", days), "row 2: column \"day\" has type date")
+	check(t, memlisp.Insert(ctx, db, "", "days", days[:1]))
+	expectEqual(t, rowsOf[dated](t, eval(t, in, `(table nil "days")`)), days[:1])
+}

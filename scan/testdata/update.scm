@@ -56,3 +56,8 @@
 (scan_order nil "t" '() all '(b) '(true) 0 2 '() (lambda ($update) ($update)))
 (test '((1 5)) (contents))
 (test '(#f) (scan nil "t" '(a) negative? '() (lambda ($update) ($update)) xcons '() nil true))
+
+;; An insert that fails halfway through a row leaves nothing, and the map may go on.
+(reset! '(1 0) '(2 0) '(3 0))
+(each '(a) (lambda (a) (guard (e (#t #f)) (insert nil "t" '(a b) (list (list (* a 10) nil) (list (* a 100) (if (= a 2) "x" a)))))))
+(test '((1 0) (2 0) (3 0) (10 nil) (100 1) (30 nil) (300 3)) (contents))
