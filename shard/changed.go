@@ -13,10 +13,13 @@ func (s *Shard) ChangedSince(old *Shard, columns []int) (rows []uint16, known bo
 		if p == q {
 			continue
 		}
-		if p.source != q.source && p.folded.Load() != q.source || p.source.ready() != nil {
+		if p.source != q.source && p.folded.Load() != q.source {
 			return nil, false
 		}
-		rows = appendDiffering(rows, p, q, old.rows, old.rows, s.rows)
+		var err error
+		if rows, err = appendDiffering(rows, old, s, column); err != nil {
+			return nil, false
+		}
 	}
 	return rows, true
 }

@@ -1,7 +1,5 @@
 package shard
 
-import "slices"
-
 // A Diff is the change from one version of a table to another. An updated row is
 // in both lists, under one ordinal. Using a Diff again overwrites its slices.
 type Diff struct {
@@ -35,22 +33,25 @@ func (d *Diff) Compare(from, to *Table, columns []int) error {
 			return nil
 		}
 		var err error
-		switch s, u := a.shard(), b.shard(); {
-		case a.row == 0 && b.row == 0 && s.first == u.first && s.ordinals == u.ordinals:
+		if s, u := a.shard(), b.shard(); a.row == 0 && b.row == 0 && s.numberedLike(u) {
 			err = d.compareAligned(s, u, columns)
 			a.advance(min(s.rows, u.rows))
 			b.advance(min(s.rows, u.rows))
-		case s.Ordinal(a.row) < u.Ordinal(b.row):
-			d.take(&a)
-		case s.Ordinal(a.row) > u.Ordinal(b.row):
-			d.take(&b)
-		default:
-			err = d.compareRow(&a, &b, columns)
+		} else {
+			err = d.compareShifted(&a, &b, columns)
 		}
 		if err != nil {
 			return err
 		}
 	}
+}
+
+// numberedLike reports whether two shards plainly have the same ordinals, as far as both reach.
+func (s *Shard) numberedLike(u *Shard) bool {
+	if s.ordinals == u.ordinals || s.ordinals == nil || u.ordinals == nil {
+		return s.ordinals == u.ordinals && s.first == u.first
+	}
+	return s.isTail() && u.isTail() && &s.ordinals.values.Ints[0] == &u.ordinals.values.Ints[0]
 }
 
 // A walk is a position in one side of a comparison.
@@ -116,109 +117,11 @@ func (d *Diff) note(side int, s *Shard, row int) {
 	last.Rows = rows[len(rows)-1-len(last.Rows):]
 }
 
-func (d *Diff) take(w *walk) {
-	d.note(w.side, w.shard(), w.row)
-	w.advance(1)
-}
-
 func (d *Diff) takeRest(w *walk) {
-	for w.row > 0 {
-		d.take(w)
+	for ; w.row > 0; w.advance(1) {
+		d.note(w.side, w.shard(), w.row)
 	}
 	for list := d.list(w.side); !w.done(); w.place++ {
 		*list = append(*list, Candidate{Shard: w.shard()})
 	}
-}
-
-// compareRow compares two rows that have the same ordinal.
-func (d *Diff) compareRow(a, b *walk, columns []int) error {
-	s, u := a.shard(), b.shard()
-	same := !s.deleted.has(a.row) && !u.deleted.has(b.row)
-	for i := 0; same && i < len(columns); i++ {
-		x, err := s.Get(columns[i], a.row)
-		if err != nil {
-			return err
-		}
-		y, err := u.Get(columns[i], b.row)
-		if err != nil {
-			return err
-		}
-		same = x.Identical(y)
-	}
-	if same {
-		a.advance(1)
-		b.advance(1)
-	} else {
-		d.take(a)
-		d.take(b)
-	}
-	return nil
-}
-
-// compareAligned compares the rows that two shards with the same numbering both have.
-func (d *Diff) compareAligned(s, u *Shard, columns []int) error {
-	n := min(s.rows, u.rows)
-	changed := s.deleted.appendFlipped(d.changed[:0], u.deleted, n)
-	for _, column := range columns {
-		p, q := s.parts[column], u.parts[column]
-		if p == q {
-			continue
-		}
-		if err := p.source.ready(); err != nil {
-			return err
-		}
-		if err := q.source.ready(); err != nil {
-			return err
-		}
-		changed = appendDiffering(changed, p, q, n, s.rows, u.rows)
-	}
-	slices.Sort(changed)
-	d.changed = slices.Compact(changed)
-	for _, row := range d.changed {
-		d.note(fromSide, s, int(row))
-		d.note(toSide, u, int(row))
-	}
-	return nil
-}
-
-// appendDiffering appends the rows below n in which two parts of the given sizes differ.
-func appendDiffering(rows []uint16, p, q *part, n, pRows, qRows int) []uint16 {
-	check := func(suspects []uint16) {
-		for _, row := range suspects {
-			if int(row) < n && !p.get(int(row)).Identical(q.get(int(row))) {
-				rows = append(rows, row)
-			}
-		}
-	}
-	checkPatches := func(x *part) {
-		if x.patches != nil {
-			check(x.patches.rows)
-		}
-		check(x.loggedRows())
-	}
-	switch {
-	case p.source == q.source && p.patches == q.patches && p.log == q.log:
-		check(p.loggedRows()[min(p.logged, q.logged):])
-		check(q.loggedRows()[min(p.logged, q.logged):])
-	case p.source == q.source:
-		checkPatches(p)
-		checkPatches(q)
-	case p.folded.Load() == q.source:
-		checkPatches(q)
-	default:
-		x, y := p.vector(pRows, new(Scratch)), q.vector(qRows, new(Scratch))
-		for row := range n {
-			if !x.Get(row).Identical(y.Get(row)) {
-				rows = append(rows, uint16(row))
-			}
-		}
-	}
-	return rows
-}
-
-func (p *part) loggedRows() []uint16 {
-	if p.log == nil {
-		return nil
-	}
-	return p.log.rows[:p.logged]
 }

@@ -19,18 +19,11 @@ func Numbered(from *Table, columns []ColumnDef, key []int) (*Table, error) {
 				values[column] = nilColumn(columns[column].Type, s.rows)
 			}
 		}
-		shards[i] = numberedShard(values[:len(columns)], values[len(columns)])
+		shards[i] = NewShard(values)
+		shards[i].takeOrdinals(len(columns))
 	}
 	var r Revision
 	r.Start(empty, key)
 	r.table.shards, r.table.live = listOf(shards), from.live
 	return r.table, nil
-}
-
-func numberedShard(columns []*Column, ordinals *Column) *Shard {
-	s := NewShard(columns)
-	if s.first = ordinals.intAt(0); ordinals.intAt(s.rows-1)-s.first >= int64(s.rows) {
-		s.ordinals = ordinals
-	}
-	return s
 }

@@ -11,7 +11,7 @@ const revisedRows = 1024
 // A Revision makes the next version of a temporary table, which shares what it can with
 // the last. Unlike a transaction it puts rows anywhere, since the caller chooses their
 // ordinals. Ordinals are given in ascending order, and values have the column's type.
-// Only one goroutine at a time may revise the versions of a table.
+// Only one goroutine at a time may revise a table, and only its latest version.
 type Revision struct {
 	table *Table
 	rows  []uint16
@@ -47,6 +47,9 @@ func (r *Revision) Update(ordinals []int64, columns []int, values []Vector) erro
 func (r *Revision) Insert(ordinals []int64, values []Vector) error {
 	t := r.table
 	t.live += len(ordinals)
+	if n := t.NumShards(); n > 0 && len(ordinals) < revisedRows/2 && ordinals[0] > t.Shard(n-1).Ordinal(t.Shard(n-1).rows-1) {
+		return t.appendNumbered(ordinals, values)
+	}
 	for to := len(ordinals); to > 0; {
 		i, from := max(t.shardOf(ordinals[to-1]), 0), 0
 		if i > 0 {
@@ -57,7 +60,7 @@ func (r *Revision) Insert(ordinals []int64, values []Vector) error {
 			// Rows that follow all others leave a large last shard alone.
 			s := t.Shard(i)
 			end := s.Ordinal(s.rows - 1)
-			if i == n-1 && s.rows >= revisedRows/2 && ordinals[to-1] > end {
+			if i == n-1 && s.rows >= revisedRows/2 && !s.isTail() && ordinals[to-1] > end {
 				i, from = n, sort.Search(to, func(j int) bool { return ordinals[j] > end })
 			} else {
 				old = []*Shard{s}
@@ -74,6 +77,31 @@ func (r *Revision) Insert(ordinals []int64, values []Vector) error {
 		}
 		to = from
 	}
+	return nil
+}
+
+// appendNumbered adds a few rows to the tail. Its versions share their ordinals as they do their values.
+func (t *Table) appendNumbered(ordinals []int64, values []Vector) error {
+	if last := t.Shard(t.NumShards() - 1); !last.isTail() || last.rows+len(ordinals) > revisedRows {
+		if err := t.startTail(); err != nil {
+			return err
+		}
+	}
+	var few [16]*Vector
+	columns, place := few[:0], t.NumShards()-1
+	for i := range values {
+		columns = append(columns, &values[i])
+	}
+	tail, all := t.Shard(place), []int64(nil)
+	if tail.ordinals != nil {
+		all = tail.ordinals.values.Ints
+	} else {
+		all = make([]int64, 0, revisedRows)
+	}
+	tail = tail.appended(columns, 0, len(ordinals), revisedRows)
+	all = append(all, ordinals...)
+	tail.first, tail.ordinals = all[0], Wrap(Vector{Type: Int, Ints: all})
+	t.shards.set(place, tail)
 	return nil
 }
 
@@ -130,8 +158,16 @@ func numberedShards(vectors []Vector, size int) []*Shard {
 		shards = EncodeShards(vectors, (n+pieces-1)/pieces)
 	}
 	for _, s := range shards {
-		s.ordinals, s.parts = s.parts[0].source.view(s.rows), s.parts[1:]
-		s.first = s.ordinals.intAt(0)
+		s.takeOrdinals(0)
 	}
 	return shards
+}
+
+// takeOrdinals makes a column of a new shard its ordinals.
+func (s *Shard) takeOrdinals(column int) {
+	ordinals := s.parts[column].source.view(s.rows)
+	s.parts = slices.Delete(s.parts, column, column+1)
+	if s.first = ordinals.intAt(0); ordinals.intAt(s.rows-1)-s.first >= int64(s.rows) {
+		s.ordinals = ordinals
+	}
 }

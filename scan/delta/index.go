@@ -4,6 +4,7 @@ import (
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/scan/relation"
 	"github.com/memlisp/memlisp/scan/tabulate"
+	"github.com/memlisp/memlisp/shard"
 )
 
 // none is the ordinal of no row.
@@ -15,6 +16,7 @@ type index struct {
 	keys    []register
 	key     []byte            // of the row in the registers
 	rows    *ledger[struct{}] // each key, followed by an ordinal
+	filed   *shard.Table      // the version that they are of, for an index that catches up
 	shifts  map[string]*shift
 	touched []*shift
 }
@@ -29,9 +31,32 @@ type shift struct {
 
 func (x *index) load(t *lisp.Thread, run *relation.Run) whole {
 	w := x.chain.load(t, run)
-	sorted := w.sorted(t, w.get(x.keys...), make(directions, len(x.keys)))
-	x.rows, x.shifts, x.touched = newLedger[struct{}](t, sorted.rows, sorted.places, nil), nil, nil
+	x.fill(t, w)
 	return w
+}
+
+// fill starts afresh with the present rows.
+func (x *index) fill(t *lisp.Thread, w whole) {
+	sorted := w.sorted(t, w.get(x.keys...), make(directions, len(x.keys)))
+	x.rows, x.filed, x.shifts, x.touched = newLedger[struct{}](t, sorted.rows, sorted.places, nil), x.source.current, nil, nil
+}
+
+// catchUp files the rows that have changed, for those who do not file them as they pass.
+func (x *index) catchUp(t *lisp.Thread) {
+	s := x.source
+	if x.filed == s.current {
+		return
+	}
+	if s.compare(x.filed)*singleRow > leastBudget+s.current.Len() {
+		account(t, -x.rows.bytes)
+		inRun(t, func(run *relation.Run) { x.fill(t, x.applyAll(t, s.all(run))) })
+		return
+	}
+	x.filed = s.current
+	s.passChanged(t, x.staged(func(t *lisp.Thread, place []byte, sign int) {
+		x.key = appendKeys(x.key[:0], x.keys)
+		x.file(t, ordinalOf(place), sign)
+	}))
 }
 
 // first returns the ordinal of the first row of a key, or none.

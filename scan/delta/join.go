@@ -23,6 +23,7 @@ const (
 //	R ⋈ ΔS + ΔR ⋈ (S + ΔS)  =  ΔR ⋈ S + R ⋈ ΔS + ΔR ⋈ ΔS
 //
 // where R and S are the old rows. Each side has its own versions, also in a self-join.
+// Only a change of theirs needs our index, so that catches up then.
 type join struct {
 	ours, theirs   *index
 	partners       partners
@@ -147,6 +148,7 @@ func (j *join) pairOld(t *lisp.Thread, key string, partners []int64, sign int, p
 	if len(partners) == 0 {
 		return
 	}
+	j.ours.catchUp(t)
 	for entry := range j.ours.rows.under(t, key) {
 		spend(t, len(partners)*singleRow)
 		j.ours.read(t, ordinalOf(entry), added) // our side has yet to change
@@ -160,7 +162,6 @@ func (j *join) pairOld(t *lisp.Thread, key string, partners []int64, sign int, p
 func (j *join) pairChanged(t *lisp.Thread, ordinal int64, sign int, pass receiver) {
 	matches := 0
 	if j.setKey(j.ours) {
-		j.ours.file(t, ordinal, sign)
 		for entry := range j.theirs.rows.under(t, string(j.ours.key)) {
 			if matches++; matches > 1 {
 				spend(t, singleRow)

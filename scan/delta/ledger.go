@@ -24,6 +24,11 @@ type ledger[V any] struct {
 	spell  speller
 	value  func(row int, cells []lisp.Value) V
 
+	// fences holds the key of every stride-th row, to spare searches most of their spelling.
+	fences []string
+	stride int
+
+	bytes int
 	cells []lisp.Value
 	key   []byte
 }
@@ -43,10 +48,15 @@ func newLedger[V any](t *lisp.Thread, rows *relation.Relation, keys placing, val
 	if n := rows.Len(t); n > 0 {
 		relation.CheckRows(n)
 		l.base = tableOf(t, rows, keys.columns)
-		account(t, l.base.Bytes())
+		l.account(t, l.base.Bytes())
 		l.put(t, string(l.keyAt(t, 0)), piece[V]{to: int32(n)})
 	}
 	return l
+}
+
+func (l *ledger[V]) account(t *lisp.Thread, bytes int) {
+	l.bytes += bytes
+	account(t, bytes)
 }
 
 func (l *ledger[V]) keyAt(t *lisp.Thread, row int32) []byte {
@@ -67,7 +77,20 @@ func (l *ledger[V]) entryAt(t *lisp.Thread, row int32) (key string, value V) {
 
 // seek returns the first row of a piece whose key is not less than the given one, or p.to.
 func (l *ledger[V]) seek(t *lisp.Thread, p piece[V], key string) int32 {
-	return p.from + int32(sort.Search(int(p.to-p.from), func(i int) bool { return string(l.keyAt(t, p.from+int32(i))) >= key }))
+	const leastStride, mostFences = 4, 1 << 13
+	from, to := int(p.from), int(p.to)
+	if to-from > 2*leastStride {
+		if l.fences == nil {
+			l.stride = max(leastStride, l.base.Len()/mostFences+1)
+			for row := 0; row < l.base.Len(); row += l.stride {
+				l.fences = append(l.fences, string(l.keyAt(t, int32(row))))
+			}
+			l.account(t, len(l.fences)*(16+len(l.key)))
+		}
+		next := sort.SearchStrings(l.fences, key)
+		from, to = min(max(from, (next-1)*l.stride+1), to), max(min(to, next*l.stride), from)
+	}
+	return int32(from + sort.Search(to-from, func(i int) bool { return string(l.keyAt(t, int32(from+i))) >= key }))
 }
 
 // pieceOf returns the last piece that does not start after key. If there is none, it starts at "".
@@ -81,13 +104,13 @@ func (l *ledger[V]) pieceOf(key string) (start string, p piece[V], ok bool) {
 
 func (l *ledger[V]) put(t *lisp.Thread, start string, p piece[V]) {
 	if _, replaced := l.pieces.Set(start, p); !replaced {
-		account(t, pieceBytes+len(start))
+		l.account(t, pieceBytes+len(start))
 	}
 }
 
 func (l *ledger[V]) drop(t *lisp.Thread, start string) {
 	l.pieces.Delete(start)
-	account(t, -pieceBytes-len(start))
+	l.account(t, -pieceBytes-len(start))
 }
 
 // remove takes an entry out, and returns its value or else the zero one. Either way, no piece then spans the key.

@@ -15,7 +15,7 @@ type Result struct {
 	tables  []lisp.Value // by source
 	output  *store
 	meter   *meter
-	loaded  bool
+	limit   int // the size beyond which the state starts afresh, which packs it; 0 at first
 }
 
 // New returns the result of a plan, which has yet to be given its tables. Columns names its
@@ -37,19 +37,22 @@ func (r *Result) Tables() []lisp.Value { return r.tables }
 // It also reports whether it has started afresh, as it does at first, and where that is quicker.
 func (r *Result) Update(t *lisp.Thread, tables []*shard.Table) (_ *shard.Table, afresh bool) {
 	m := r.meter
-	m.held, m.budget = m.bytes, leastBudget+r.output.table.Len()
+	rows := r.output.table.Len()
 	for i, s := range r.sources {
-		s.next, m.budget = tables[i], m.budget+tables[i].Len()
+		s.next, rows = tables[i], rows+tables[i].Len()
 	}
-	if r.loaded {
+	m.held, m.budget = m.bytes, leastBudget+rows
+	if m.bytes < r.limit {
 		err := t.Try(func() { r.output.update(t) })
 		if !errors.Is(err, errOverBudget) {
 			lisp.Check(err)
 			return r.output.table, false
 		}
 	}
-	m.bytes, m.held, r.loaded = 0, 0, true
+	const growth, leastLimit = 4, 16 << 20
+	m.bytes, m.held = 0, 0
 	r.output.load(t)
+	r.limit = growth*m.bytes + leastLimit + rows
 	return r.output.table, true
 }
 

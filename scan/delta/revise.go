@@ -44,12 +44,12 @@ func (s *store) sortOut(t *lisp.Thread, replace bool) (fresh []edit) {
 
 // applyUpdates writes the columns in which any updated row has changed.
 func (s *store) applyUpdates(t *lisp.Thread) {
+	if len(s.updates) == 0 {
+		return
+	}
 	s.ordinals, s.columns = s.ordinals[:0], s.columns[:0]
 	for _, u := range s.updates {
 		s.ordinals = append(s.ordinals, u.ordinal)
-	}
-	if s.vectors == nil {
-		s.vectors = make([]shard.Vector, len(s.inputs))
 	}
 	defs := s.revision.Table().Columns()
 	for i := range defs {
@@ -95,10 +95,10 @@ func (s *store) put(t *lisp.Thread, rows []edit) {
 	for _, e := range rows {
 		s.ordinals = append(s.ordinals, e.ordinal)
 	}
-	columns := s.revision.Table().Columns()
-	vectors := make([]shard.Vector, len(columns))
+	columns, vectors := s.revision.Table().Columns(), s.vectors
 	for i := range vectors {
 		t.Step(len(rows))
+		vectors[i].Reset()
 		vectors[i].Type = columns[i].Type
 		vectors[i].Grow(len(rows))
 		for row, e := range rows {
@@ -120,4 +120,5 @@ func (s *store) convert(t *lisp.Thread, columns []shard.ColumnDef) {
 		s.put(t, edits)
 		s.values = s.values[:pending]
 	}
+	clear(s.vectors)
 }

@@ -67,13 +67,18 @@ func (s *source) whole(rows *relation.Relation, table *shard.Table) whole {
 func (s *source) changes(t *lisp.Thread, pass receiver) { s.passOn(t, s.advance(t), pass) }
 
 // advance moves on to the next version, and counts the rows that go and come.
-func (s *source) advance(t *lisp.Thread) (rows int) {
+func (s *source) advance(t *lisp.Thread) int {
 	if s.store != nil {
 		s.store.update(t)
 		s.next = s.store.table
 	}
 	s.last, s.current = s.current, s.next
-	lisp.Check(s.diff.Compare(s.last, s.current, s.columns))
+	return s.compare(s.last)
+}
+
+// compare finds the change from some version to the current one, and counts its rows.
+func (s *source) compare(from *shard.Table) (rows int) {
+	lisp.Check(s.diff.Compare(from, s.current, s.columns))
 	for _, side := range [][]shard.Candidate{s.diff.Removed, s.diff.Added} {
 		for _, c := range side {
 			if rows += len(c.Rows); c.Rows == nil {
@@ -87,6 +92,10 @@ func (s *source) advance(t *lisp.Thread) (rows int) {
 // passOn passes on the rows that advance has counted.
 func (s *source) passOn(t *lisp.Thread, rows int, pass receiver) {
 	spend(t, rows*singleRow)
+	s.passChanged(t, pass)
+}
+
+func (s *source) passChanged(t *lisp.Thread, pass receiver) {
 	for _, c := range s.diff.Removed {
 		s.passRows(t, c, removed, pass)
 	}

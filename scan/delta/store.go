@@ -46,7 +46,7 @@ type edit struct {
 }
 
 func newStore(input *chain, columns []shard.ColumnDef, from registers) *store {
-	s := &store{input: input, declared: columns, table: emptyTable(columns)}
+	s := &store{input: input, declared: columns, table: emptyTable(columns), vectors: make([]shard.Vector, len(columns))}
 	for _, column := range columns {
 		s.inputs = append(s.inputs, from[column.Name])
 	}
@@ -126,7 +126,8 @@ func (s *store) take(t *lisp.Thread, place []byte, sign int) {
 func (s *store) forgetEdits(t *lisp.Thread) {
 	if s.held > 0 {
 		t.Release(s.held)
-		s.ordinals, s.vectors, s.updates = nil, nil, nil
+		s.ordinals, s.updates = nil, nil
+		clear(s.vectors)
 	}
 	s.edits, s.places, s.values = emptied(s.edits), emptied(s.places), emptied(s.values)
 	s.unsorted, s.bytes, s.held = false, 0, 0
@@ -147,13 +148,17 @@ func (s *store) flush(t *lisp.Thread) {
 	fresh := s.sortOut(t, columns != nil)
 	if len(s.ordinals)+len(s.updates)+len(fresh) > 0 {
 		s.revision.Start(s.table, s.searchKey())
-		lisp.Check(s.revision.Delete(s.ordinals))
+		if len(s.ordinals) > 0 {
+			lisp.Check(s.revision.Delete(s.ordinals))
+		}
 		if columns != nil {
 			s.convert(t, columns)
 		}
 		s.applyUpdates(t)
 		s.insert(t, fresh)
-		account(t, (s.revision.Table().Len()-s.table.Len())*s.bytes/len(s.edits)/4) // about what lives on in the table
+		if grown := s.revision.Table().Len() - s.table.Len(); grown != 0 {
+			account(t, grown*s.bytes/len(s.edits)/4) // about what lives on in the table
+		}
 		s.table = s.revision.Table()
 	}
 	s.forgetEdits(t)
@@ -176,7 +181,7 @@ func (s *store) retyped() (columns []shard.ColumnDef) {
 func (s *store) searchKey() []int {
 	for _, column := range s.key {
 		c := &s.census[column]
-		if typ := c.narrowest(); c[0] > 0 || typ == 0 || typ == shard.Any || typ == shard.Float {
+		if typ := c.narrowest(); c.hasNils() || typ == 0 || typ == shard.Any || typ == shard.Float {
 			return nil
 		}
 	}

@@ -12,7 +12,8 @@ import (
 // a reserve that grows with the table, so that the rare pass which refills the reserve
 // costs a constant for each row that has left.
 type top struct {
-	input *chain
+	input   *chain
+	receive receiver // for the rows of the input's head
 	ordering
 	from, to int
 
@@ -31,6 +32,7 @@ func (x *top) room() int {
 }
 
 func (x *top) load(t *lisp.Thread, run *relation.Run) whole {
+	x.receive = x.input.staged(x.take)
 	x.best, x.bound, x.was = new(btree.Set[string]), "", nil
 	w := x.refill(t, x.input.load(t, run), func(place string) { x.best.Load(place) })
 	w.rows = w.rows.Slice(t, x.from, x.to)
@@ -64,9 +66,12 @@ func (x *top) refill(t *lisp.Thread, w whole, enter func(place string)) whole {
 }
 
 func (x *top) changes(t *lisp.Thread, pass receiver) {
-	x.input.changes(t, x.take)
+	x.input.head.changes(t, x.receive)
 	if x.bound != "" && x.best.Len() < x.to {
 		inRun(t, func(run *relation.Run) { x.refill(t, x.input.applyAll(t, x.input.source.all(run)), x.enter) })
+	}
+	if len(x.was) == 0 {
+		return
 	}
 	give := func(place string, sign int) {
 		x.input.read(t, ordinalOf(place), sign)
