@@ -23,7 +23,7 @@ func (g *grouping) load(t *lisp.Thread, run *relation.Run) whole {
 	w := g.input.load(t, run)
 	sum := g.summarize(t, w)
 	n, all := len(sum.rows), run.Rows(len(sum.rows))
-	g.directory, g.groups, g.vacant, g.slots = directory{}, make([]group, n), nil, sum.slots
+	g.directory, g.groups, g.vacant, g.slots = newDirectory(), make([]group, n), nil, sum.slots
 	g.touched, g.spellings, g.values = nil, nil, nil
 	for id, rows := range sum.rows {
 		g.setKeys(t, &sum, id)
@@ -93,18 +93,15 @@ func (g *grouping) summarize(t *lisp.Thread, w whole) (sum summary) {
 	}
 	reads := slices.DeleteFunc(slices.Concat(keys, inputs), func(c *relation.Column) bool { return c == nil })
 	w.rows.Share(t, keys, reads, kept)
+	groups := tabulate.By(t, w.rows, keys)
+	calls = append(calls, tabulate.Call{Name: "count"}, tabulate.Call{Name: "min", Inputs: []*relation.Column{groups.Column}})
 	rows, columns := tabulate.Table(t, w.rows, keys, calls)
 	arrays := rows.ValuesOf(t, columns)
-	sum.keys, sum.results = arrays[:len(keys)], arrays[len(keys):]
-
-	// The numbers of the groups have gaps.
-	counts := tabulate.Aggregate(t, w.rows, tabulate.By(t, w.rows, keys), []tabulate.Call{{Name: "count"}})[0].Ints
-	w.rows.Run.Hold(t, 4*len(counts))
-	ids := make([]uint32, len(counts))
-	for number, count := range counts {
-		if ids[number] = uint32(len(sum.rows)); count > 0 || len(keys) == 0 {
-			sum.rows = append(sum.rows, count)
-		}
+	last := len(arrays) - 2
+	sum.keys, sum.results, sum.rows = arrays[:len(keys)], arrays[len(keys):last], arrays[last].Ints
+	ids := relation.Allocate[uint32](t, w.rows.Run, groups.Count)
+	for id, number := range arrays[last+1].Ints {
+		ids[number] = uint32(id)
 	}
 	sum.slots = g.addUp(t, w.rows, &sum, keys, inputs, ids)
 	return sum
