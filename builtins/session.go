@@ -138,6 +138,8 @@ func (s *Session) CheckWritable() {
 // Charge counts the bytes of a write, inside Write, against the memory limit
 // until the transaction ends.
 func (s *Session) Charge(t *lisp.Thread, bytes int) {
-	t.Hold(bytes)
-	s.held += bytes
+	if bytes > 0 {
+		t.Hold(bytes)
+		s.held += bytes
+	}
 }

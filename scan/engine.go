@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"reflect"
 	"sync"
 	"sync/atomic"
 
@@ -23,7 +22,7 @@ type Engine struct {
 
 	mu       sync.RWMutex
 	analyses map[signature]*analysis
-	recent   [32]atomic.Pointer[analysis] // spares most scans the lock and the map
+	idle     [32]atomic.Pointer[Scan]
 }
 
 // few reports whether interpreting that many rows beats preparing a batch.
@@ -47,11 +46,6 @@ type signature struct {
 	builtin *lisp.Builtin
 	args    int
 	updater int
-}
-
-func (s *signature) hash() uint64 {
-	address := reflect.ValueOf(s.lambda).Pointer() | reflect.ValueOf(s.builtin).Pointer()
-	return uint64(address) * 0x9e3779b97f4a7c15 >> 40
 }
 
 // An analysis is what holds for all callbacks with one signature and like inputs.
@@ -82,20 +76,9 @@ const maxAnalyses = 1024
 // analyze finds or makes the analysis of c, and reads its inputs.
 func (e *Engine) analyze(t *lisp.Thread, c *callback) {
 	key := signature{c.proc.Lambda(), c.proc.Builtin(), c.arity, c.updater}
-	place := key.hash() % uint64(len(e.recent))
-	recent := &e.recent[place]
-	known := recent.Load()
-	if known != nil && known.key != key {
-		// A second place keeps two callbacks of one scan from evicting each other.
-		recent = &e.recent[place^1]
-		known = recent.Load()
-	}
-	if known == nil || known.key != key {
-		e.mu.RLock()
-		known = e.analyses[key]
-		e.mu.RUnlock()
-		recent.Store(known)
-	}
+	e.mu.RLock()
+	known := e.analyses[key]
+	e.mu.RUnlock()
 	if known != nil {
 		var holds bool
 		if c.inputs, holds = known.Read(t, c.proc, c.inputs); holds {
@@ -111,5 +94,4 @@ func (e *Engine) analyze(t *lisp.Thread, c *callback) {
 		e.analyses = map[signature]*analysis{}
 	}
 	e.analyses[key] = c.analysis
-	recent.Store(c.analysis)
 }

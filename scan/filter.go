@@ -44,13 +44,14 @@ type filter struct {
 	cost      int
 	condition shard.Condition
 	terms     []shard.Condition
+	points    []int // the input that each term equals, if that is all that they do
 	found     shard.Selection
 }
 
 // plan reads the conditions out of the filter.
 func (f *filter) plan(t *lisp.Thread, table *shard.Table) {
 	f.condition, f.conjuncts, f.terms, f.safe, f.cost = shard.Condition{}, f.conjuncts[:0], f.terms[:0], 0, 1
-	f.compiled = f.predicate(t)
+	f.compiled, f.points = f.predicate(t), f.points[:0]
 	if f.exact = f.compiled != nil; !f.exact || len(f.compiled.conjuncts) == 0 {
 		return
 	}

@@ -49,32 +49,52 @@ type Scan struct {
 	batcher    Batcher
 	state      lisp.Value // a pair for the fold
 	turn       turn
+
+	resumed bool             // it was idle, and its callbacks are as they were
+	bound   *shard.ColumnDef // the first of the columns that they were bound to
 }
 
 var scans = sync.Pool{New: func() any { return &Scan{state: lisp.Cons(lisp.Nil, lisp.Nil)} }}
 
 // Prepare checks and analyzes a call. The scan must be run before the script goes on.
 func (e *Engine) Prepare(t *lisp.Thread, call *Call) *Scan {
-	s := scans.Get().(*Scan)
-	s.call, s.engine, s.filter.engine, s.filter.report = *call, e, e, &s.report
-	s.filter.prepare(t, e, "filter", call.Filter, call.FilterColumns, false)
 	mapper := call.Map
 	if mapper.IsNil() {
-		if mapper = identity; call.MapColumns.AsListLength() != 1 {
-			lisp.Fail("without a map there must be one map column, not %v", call.MapColumns)
-		}
+		mapper = identity
 	}
-	s.mapper.prepare(t, e, "map", mapper, call.MapColumns, true)
-	s.reduce.prepare(t, e, "reduce", call.Reduce)
-	s.reduce2.prepare(t, e, "second reduce", call.Reduce2)
-	if s.reduce.byKey || s.reduce2.byKey {
-		s.call.Neutral = lisp.Copy(t, call.Neutral) // by-key changes its table in place
+	s := e.placeOf(call).Swap(nil)
+	if s == nil {
+		s = scans.Get().(*Scan)
+	} else if s.resumed = s.resume(t, call, mapper); !s.resumed {
+		s.forget()
+	}
+	if s.call, s.engine = *call, e; !s.resumed {
+		s.prepareCallbacks(t, mapper)
 	}
 	s.keys = append(s.keys[:0], make([]callback, len(call.SortKeys))...)
 	for i, key := range call.SortKeys {
 		s.keys[i].prepareKey(t, e, key.Key)
 	}
 	return s
+}
+
+func (s *Scan) prepareCallbacks(t *lisp.Thread, mapper lisp.Value) {
+	e, call := s.engine, &s.call
+	s.filter.engine, s.filter.report = e, &s.report
+	s.filter.prepare(t, e, "filter", call.Filter, call.FilterColumns, false)
+	if call.Map.IsNil() && call.MapColumns.AsListLength() != 1 {
+		lisp.Fail("without a map there must be one map column, not %v", call.MapColumns)
+	}
+	s.mapper.prepare(t, e, "map", mapper, call.MapColumns, true)
+	s.reduce.prepare(t, e, "reduce", call.Reduce)
+	s.reduce2.prepare(t, e, "second reduce", call.Reduce2)
+	if s.reduce.byKey || s.reduce2.byKey {
+		call.Neutral = lisp.Copy(t, call.Neutral) // by-key changes its table in place
+	}
+}
+
+func (s *Scan) callbacks() [4]*callback {
+	return [...]*callback{&s.filter.callback, &s.mapper, &s.reduce.callback, &s.reduce2.callback}
 }
 
 // effects returns those of the callbacks that follow the filter, as far as they can be seen from outside.
@@ -107,7 +127,8 @@ func (s *Scan) ColumnNames() (names []string) {
 
 // Run runs the scan on a table and returns its result.
 func (s *Scan) Run(t *lisp.Thread, host Host, table *shard.Table) (result lisp.Value) {
-	defer s.release()
+	completed := false
+	defer func() { s.release(completed) }()
 	defer t.Drop(t.Keep(s.state))
 	var start time.Time
 	observe := s.engine.Observe
@@ -115,12 +136,18 @@ func (s *Scan) Run(t *lisp.Thread, host Host, table *shard.Table) (result lisp.V
 		start = time.Now()
 	}
 	s.host, s.table, s.report.Table = host, table, table
-	s.filter.bind(host, table)
-	s.mapper.bind(host, table)
+	if defs := &table.Columns()[0]; s.bound != defs {
+		s.filter.bind(host, table)
+		s.mapper.bind(host, table)
+		s.bound, s.filter.points = defs, s.filter.points[:0]
+	}
 	for i := range s.keys {
 		s.keys[i].bind(host, table)
 	}
-	s.filter.plan(t, table)
+	if !s.filter.movePoints() {
+		s.filter.plan(t, table)
+		s.filter.notePoints(table)
+	}
 	if s.call.Sorted {
 		result = s.runSorted(t)
 	} else {
@@ -132,22 +159,34 @@ func (s *Scan) Run(t *lisp.Thread, host Host, table *shard.Table) (result lisp.V
 		r.Filter.Idle = r.Rows == 0 || !s.call.Sorted && (s.filter.compiled != nil && len(s.filter.conjuncts) == 0 || s.filter.settled())
 		observe(t, &s.report)
 	}
+	completed = true
 	return result
 }
 
 // release ends the scan and keeps its memory for another.
-func (s *Scan) release() {
+func (s *Scan) release(completed bool) {
 	s.turn.end()
-	for _, c := range [...]*callback{&s.filter.callback, &s.mapper, &s.reduce.callback, &s.reduce2.callback} {
-		c.forget()
-	}
+	place, idles := s.engine.placeOf(&s.call), completed && s.mayIdle()
 	*s.state.Pair() = lisp.Pair{}
 	clear(s.keys)
 	clear(s.selections)
-	clear(s.filter.found.Candidates)
-	s.call, s.report, s.selections = Call{}, Report{}, s.selections[:0]
-	s.engine, s.filter.engine, s.host, s.table = nil, nil, nil, nil
-	scans.Put(s)
+	s.call = Call{FilterColumns: s.call.FilterColumns, MapColumns: s.call.MapColumns}
+	s.report, s.selections, s.engine, s.host, s.table = Report{}, s.selections[:0], nil, nil, nil
+	if idles {
+		s.idle(place)
+	} else {
+		s.forget()
+		scans.Put(s)
+	}
+}
+
+// forget drops what s has prepared.
+func (s *Scan) forget() {
+	for _, c := range s.callbacks() {
+		c.forget()
+	}
+	s.filter.found.Release()
+	s.call, s.filter.engine, s.resumed, s.bound = Call{}, nil, false, nil
 }
 
 func (s *Scan) runUnsorted(t *lisp.Thread) lisp.Value {

@@ -39,6 +39,14 @@ type Selection struct {
 	indexed indexedShard
 }
 
+// Release drops the shards that sel refers to, and keeps its room.
+func (sel *Selection) Release() {
+	clear(sel.Candidates)
+	clear(sel.found)
+	clear(sel.indexed.parts)
+	sel.indexed.Shard, sel.indexed.order = nil, nil
+}
+
 // A lookup is the use of one index for a condition, or for a term of an Or.
 type lookup struct {
 	index  *index
@@ -196,6 +204,7 @@ func (t *Table) narrow(ctx context.Context, lookups []lookup, sel *Selection) er
 			kept = append(kept, Candidate{s, slices.Clip(sel.rows[start:])})
 		}
 	}
+	clear(sel.Candidates[len(kept):])
 	sel.Candidates = kept
 	for i := 0; used && i < len(lookups); i++ {
 		if name := t.use(lookups[i].index); sel.Index == "" {

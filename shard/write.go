@@ -59,7 +59,10 @@ func (t *Table) stretches(ordinals []int64) iter.Seq[stretch] {
 			if i < 0 {
 				return
 			}
-			from, _ := slices.BinarySearch(ordinals[:to], t.Shard(i).first)
+			from := 0
+			if to > 1 {
+				from, _ = slices.BinarySearch(ordinals[:to], t.Shard(i).first)
+			}
 			if !yield(stretch{i, from, to}) {
 				return
 			}

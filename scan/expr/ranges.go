@@ -1,6 +1,9 @@
 package expr
 
-import "github.com/memlisp/memlisp/shard"
+import (
+	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/shard"
+)
 
 // AppendRange appends to terms the range that a column lies in just where n is true. It
 // reports false if n is anything but such a test.
@@ -21,4 +24,13 @@ func (m *Machine) AppendRange(terms []shard.Condition, n *Node, defs []shard.Col
 		return terms, false
 	}
 	return append(terms, c), true
+}
+
+// EqualsInput returns the input that a conjunct, for which AppendRange succeeds, asks its column to equal.
+func (n *Node) EqualsInput() (index int, ok bool) {
+	if n.kind == truth && n.test == nil {
+		n = n.args[0]
+	}
+	t := n.test
+	return t.constant.index, t.constant.kind == input && (t.relation == equal || t.relation == ordered && t.order == lisp.Same)
 }
