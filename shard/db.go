@@ -3,8 +3,6 @@ package shard
 import (
 	"cmp"
 	"context"
-	"maps"
-	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -27,8 +25,8 @@ type DB struct {
 	budget    budget
 	news      atomic.Pointer[chan struct{}] // nil while nobody waits
 
-	// turn holds a token while a writer runs, and guards the fields below.
-	turn    chan struct{}
+	// turn is held while a writer runs, and guards the fields below.
+	turn    *Turn
 	journal Journal
 	head    *Snapshot    // the last commit, which may not be published yet
 	durable func() error // waits until head may be published
@@ -48,7 +46,7 @@ type spare struct {
 
 // NewDB returns an empty database that lives in memory until it is given a journal.
 func NewDB(options Options) *DB {
-	db := &DB{shardRows: MaxRows, turn: make(chan struct{}, 1), head: new(Snapshot)}
+	db := &DB{shardRows: MaxRows, turn: NewTurn(), head: new(Snapshot)}
 	if options.ShardRows > 0 {
 		db.shardRows = min(options.ShardRows, MaxRows)
 	}
@@ -59,9 +57,9 @@ func NewDB(options Options) *DB {
 
 // SetJournal makes every later commit go through j.
 func (db *DB) SetJournal(j Journal) {
-	db.turn <- struct{}{}
+	_ = db.turn.Take(context.Background()) // which never ends
 	db.journal = j
-	<-db.turn
+	db.turn.Leave()
 }
 
 // ShardRows returns the most rows in a shard.
@@ -110,17 +108,11 @@ func (db *DB) Transact(ctx context.Context, f func(tx *Txn) error) error {
 }
 
 func (db *DB) takeTurn(ctx context.Context) error {
-	select {
-	case db.turn <- struct{}{}:
-	default:
-		select {
-		case db.turn <- struct{}{}:
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		}
+	if err := db.turn.Take(ctx); err != nil {
+		return err
 	}
 	if db.Closed() {
-		<-db.turn
+		db.turn.Leave()
 		return ErrClosed
 	}
 	return nil
@@ -152,71 +144,4 @@ func (db *DB) announce() {
 	if news := db.news.Load(); news != nil && db.news.CompareAndSwap(news, nil) {
 		close(*news)
 	}
-}
-
-// A Snapshot is an immutable set of tables, which goroutines may share.
-type Snapshot struct {
-	version uint64
-	places  map[Name]int
-	tables  list[*Table]
-}
-
-// Version returns the version of the last change that the snapshot includes.
-func (s *Snapshot) Version() uint64 { return s.version }
-
-// Table returns the table with the given name, or nil.
-func (s *Snapshot) Table(name Name) *Table {
-	if t := s.tables.last; t != nil && t.def.name == name {
-		return t
-	}
-	if i, ok := s.places[name]; ok {
-		return s.tables.at(i)
-	}
-	return nil
-}
-
-// Tables returns the tables, sorted by schema and name.
-func (s *Snapshot) Tables() []*Table {
-	tables := make([]*Table, 0, s.tables.len())
-	for _, t := range s.tables.all() {
-		tables = append(tables, t)
-	}
-	slices.SortFunc(tables, func(a, b *Table) int { return a.Name().Compare(b.Name()) })
-	return tables
-}
-
-// current returns the snapshot's version of a table, or nil.
-func (s *Snapshot) current(t *Table) *Table {
-	if t.place < s.tables.len() && s.tables.at(t.place).def == t.def {
-		return s.tables.at(t.place)
-	}
-	if other := s.Table(t.Name()); other != nil && other.def.id == t.def.id {
-		return other
-	}
-	return nil
-}
-
-// with returns the snapshot that has t, a new table or a new version, in its place.
-func (s *Snapshot) with(t *Table) *Snapshot {
-	next := &Snapshot{version: t.version, places: s.places, tables: s.tables}
-	if t.place < s.tables.len() {
-		next.tables.set(t.place, t)
-		return next
-	}
-	next.places = make(map[Name]int, t.place+1)
-	maps.Copy(next.places, s.places)
-	next.places[t.Name()] = t.place
-	next.tables.splice(t.place, t.place, t)
-	return next
-}
-
-// snapshotOf takes over the slice.
-func snapshotOf(version uint64, tables []*Table) *Snapshot {
-	s := &Snapshot{version: version, places: make(map[Name]int, len(tables))}
-	for i, t := range tables {
-		moved := *t
-		s.places[t.Name()], moved.place, tables[i] = i, i, &moved
-	}
-	s.tables = listOf(tables)
-	return s
 }

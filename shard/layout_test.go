@@ -43,3 +43,10 @@ func TestSparse(t *testing.T) {
 		t.Errorf("it takes %d bytes", c.Bytes())
 	}
 }
+
+func TestRunsMayStartWithNaN(t *testing.T) {
+	v := vectorOf(Float, 300, func(i int) Cell { return FloatCell([]float64{math.NaN(), math.Pi}[min(i, 1)]) })
+	if c := Encode(v); c.Layout() != Runs || !c.Get(0).IsNaN() || c.Get(1) != FloatCell(math.Pi) {
+		t.Errorf("%s starts with %v and %v", c.Encoding(), c.Get(0), c.Get(1))
+	}
+}

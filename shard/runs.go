@@ -29,11 +29,12 @@ func countRuns[T number](slots []T, limit int) int {
 func packRuns[T number](c *Column, slots []T, runs int) []T {
 	packed, marks := make([]T, runs), make([]uint16, runs)
 	run, previous := 0, slots[0]
-	for row, slot := range slots {
+	packed[0] = previous
+	for i, slot := range slots[1:] {
 		if slot != previous {
 			run++
 		}
-		packed[run], marks[run], previous = slot, uint16(row), slot
+		packed[run], marks[run], previous = slot, uint16(i+1), slot
 	}
 	c.layout, c.marks = Runs, marks
 	return packed

@@ -154,7 +154,7 @@ func (tx *Txn) advanceHead() error {
 func (tx *Txn) Rollback() {
 	if !tx.ended {
 		tx.ended = true
-		<-tx.db.turn
+		tx.db.turn.Leave()
 	}
 }
 
@@ -278,3 +278,6 @@ func (t *Table) checkValues(columns []int, values []Vector) error {
 	}
 	return nil
 }
+
+// NextVersion returns the version that the transaction's next write will have.
+func (tx *Txn) NextVersion() uint64 { return tx.db.clock + 1 }
