@@ -139,3 +139,16 @@ func TestHasPrefix(t *testing.T) {
 		}
 	}
 }
+
+func TestAWideRangeBuildsNoOrderInsideIt(t *testing.T) {
+	f := newFixture(t, Options{ShardRows: 100}, 1000, func(i int) [3]int64 { return [3]int64{int64(i), int64(i), 0} })
+	f.write(func(tx *Txn, t *Table) error { return tx.CreateIndex(t, []int{1}) })
+	if hits, read := f.scan(f.table(), Condition{Op: InRange, Column: 1, High: IntCell(902)}); hits != 903 || read != 903 {
+		t.Errorf("%d hits among %d rows", hits, read)
+	}
+	for i, s := range f.table().Shards() {
+		if built := s.parts[1].source.knownOrders() != nil; built != (i == 9) {
+			t.Errorf("shard %d has an order: %v", i, built)
+		}
+	}
+}
