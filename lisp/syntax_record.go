@@ -56,7 +56,7 @@ func recordProcedure(name string, code opcode, typ *RecordType, fields []Value) 
 }
 
 func newConstructor(name string, typ *RecordType, fields []Value) Value {
-	b := &Builtin{Name: name, Effects: Fresh, minArgs: int32(len(fields)), maxArgs: int32(len(fields))}
+	b := &Builtin{Name: name, Effects: Fresh, Data: &constructor{typ, fields}, minArgs: int32(len(fields)), maxArgs: int32(len(fields))}
 	var params []string
 	for _, field := range fields {
 		params = append(params, typ.Fields[field.bits])

@@ -117,8 +117,11 @@ func (c *callback) forget() {
 	}
 }
 
-// isPure reports whether the order of c's calls does not matter.
+// isPure reports whether c gives the same whenever it is called on the same data.
 func (c *callback) isPure() bool { return c.Effects&ordered == 0 }
+
+// inAnyOrder reports whether the order of c's calls does not matter, within one scan.
+func (c *callback) inAnyOrder() bool { return c.InOneRun()&ordered == 0 }
 
 // cells appends c's columns of one row to args[:0].
 func (c *callback) cells(t *lisp.Thread, s *shard.Shard, row int, args []lisp.Value) []lisp.Value {
@@ -156,6 +159,7 @@ func (c *callback) inline(t *lisp.Thread, b *expr.Builder) *expr.Node {
 type function struct {
 	program *expr.Program
 	root    *expr.Node
+	key     *expr.Node // if set, the values are pairs of this and root
 }
 
 // function returns c compiled, or nil if it has to be interpreted.
@@ -163,7 +167,20 @@ func (c *callback) function(t *lisp.Thread) *function {
 	return c.value.get(func() *function {
 		var b expr.Builder
 		f := &function{root: c.inline(t, &b)}
-		if f.program = b.Program(); f.program == nil || !f.root.Runnable() || !c.isPure() {
+		if f.program = b.Program(); f.program == nil || !f.root.Runnable() || !c.inAnyOrder() {
+			return nil
+		}
+		return f
+	})
+}
+
+// pairFunction is function with a key, or nil unless c plainly makes a pair.
+func (c *callback) pairFunction(t *lisp.Thread) *function {
+	return c.pair.get(func() *function {
+		var b expr.Builder
+		f := new(function)
+		f.key, f.root = splitPair(&b, b.Unwrap(c.inline(t, &b)))
+		if f.program = b.Program(); f.program == nil || f.key == nil || !f.key.Runnable() || !f.root.Runnable() || !c.inAnyOrder() {
 			return nil
 		}
 		return f

@@ -55,9 +55,9 @@ type analysis struct {
 	key signature
 
 	filter      lazy[*predicate]
-	value       lazy[*function]
+	value, pair lazy[*function]
 	mu          sync.Mutex
-	aggregation *aggregation // with the last reducer, if this is a map
+	reduction   *reduction // with the last reducers, if this is a map
 }
 
 type lazy[T any] struct {

@@ -23,7 +23,7 @@ func (c *callback) predicate(t *lisp.Thread) *predicate {
 	return c.filter.get(func() *predicate {
 		var b expr.Builder
 		root := c.inline(t, &b)
-		if !root.Runnable() || !c.isPure() {
+		if !root.Runnable() || !c.inAnyOrder() {
 			return nil
 		}
 		p := &predicate{conjuncts: b.Conjuncts(root)}

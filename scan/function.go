@@ -22,7 +22,7 @@ func (e *Engine) Compile(t *lisp.Thread, proc lisp.Value, columns int) (_ *Funct
 	c := callback{updater: noUpdater, names: make([]lisp.Value, columns)}
 	c.prepareFor(t, e, "expression", proc, columns)
 	f := c.function(t)
-	if f == nil {
+	if f == nil || !c.isPure() {
 		return nil, c.isPure()
 	}
 	cost := f.root.Cost()

@@ -29,9 +29,9 @@ func (s *Scan) WhyNotIncremental(t *lisp.Thread) string {
 		return "the map has effects: " + UpdaterName
 	case !s.mapper.isPure():
 		return "the map has effects: " + s.mapper.Cause(ordered)
-	case s.reduce.effects()&ordered != 0:
+	case !s.reduce.isPure():
 		return "the reduce has effects: " + s.reduce.cause()
-	case s.reduce2.effects()&ordered != 0:
+	case !s.reduce2.isPure():
 		return "the second reduce has effects: " + s.reduce2.cause()
 	case !s.reduce.isSet() || !s.reduce2.isSet() && s.reduce.step.direct == 0 && s.aggregation(t) == nil:
 		return "the reduce must have two stages; give a second one that combines the results of shards"
@@ -65,6 +65,9 @@ const maxRememberedKeys = 4096
 // error if there is one, and makes the row of an outer scan.
 func (s *Scan) runIncrementally(t *lisp.Thread) (lisp.Value, bool) {
 	plan := s.aggregation(t)
+	if plan != nil && !plan.hasParts() {
+		plan = nil
+	}
 	if plan == nil && !s.reduce2.isSet() {
 		return lisp.Nil, false
 	}
@@ -85,7 +88,7 @@ func (s *Scan) runIncrementally(t *lisp.Thread) (lisp.Value, bool) {
 
 // mergesByKey reports whether the results of shards are tables that may be merged in any grouping.
 func (s *Scan) mergesByKey(plan *aggregation) bool {
-	return plan != nil && plan.byKey && (!s.reduce2.isSet() || s.mergesLikeFirstStage())
+	return plan != nil && plan.byKey && (!s.reduce2.isSet() || s.reduce2.byKey && plan.merges && plan.mergesNils && s.call.Neutral.IsNil())
 }
 
 // firstStage returns a value for each shard that has hits, or false if they are not worth having.
@@ -176,10 +179,10 @@ func (s *Scan) shardValues(t *lisp.Thread, plan *aggregation, stale []staleShard
 	case plan != nil:
 		return plan.inBlocks(t, s, stale)
 	}
-	f := s.newFold()
-	s.foldShards(t, &f, nil)
-	values := f.state.Cdr.AsList()
-	slices.Reverse(values)
+	var values []lisp.Value
+	if whole := s.aggregation(t); whole == nil || !s.attempt(t, func() { values = whole.eachShard(t, s, nil) }) {
+		values = s.foldShards(t, nil)
+	}
 	for i := range values {
 		values[i] = lisp.Copy(t, values[i]) // it may hold the caller's data, which could change later
 	}

@@ -211,6 +211,8 @@ func alike(a, b lisp.Value, tolerance float64) bool {
 		return false
 	case a.IsVector():
 		return alike(lisp.List(a.Vector()...), lisp.List(b.Vector()...), tolerance)
+	case a.IsRecord():
+		return alike(lisp.List(a.RecordFields()...), lisp.List(b.RecordFields()...), tolerance)
 	case a.IsHashTable():
 		// The parts of a key may differ as 1 does from 1.0.
 		keysA, valuesA := entries(a)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/scan/expr"
 	"github.com/memlisp/memlisp/scan/group"
 )
 
@@ -19,6 +20,11 @@ const (
 	mergedAtOnce = 6
 )
 
+// hasParts reports whether the aggregation is of the kind that has parts.
+func (a *aggregation) hasParts() bool {
+	return a.table == expr.Maker{} && !a.trusts && (a.byKey || !a.shape.inPlace)
+}
+
 // inBlocks returns the result of each of s.selections, and reads only the blocks that have changed.
 // A block without hits has nil for its part.
 func (a *aggregation) inBlocks(t *lisp.Thread, s *Scan, stale []staleShard) []lisp.Value {
@@ -28,7 +34,7 @@ func (a *aggregation) inBlocks(t *lisp.Thread, s *Scan, stale []staleShard) []li
 	for i := range s.selections {
 		selection, size := &s.selections[i], blockRows
 		rows := selection.Shard.Len()
-		if a.guessGroups(s, selection.Shard, rows) > maxBlockKeys {
+		if guessGroups(s, a.keys, selection.Shard, rows) > maxBlockKeys {
 			size = rows
 		}
 		blocks[i] = make([]lisp.Value, (rows+size-1)/size)

@@ -3,6 +3,7 @@ package scan_test
 import (
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -51,8 +52,46 @@ var folds = [][4]string{
 	{"(cons {date} (list {any}))", "(by-key append)", "nil", "nil"},
 	{"(list {string} {int} 1)", "(by-key (lambda (a b) (list (+ (car a) (car b)) (+ (cadr a) (cadr b)))))", "nil", "nil"},
 	{"(cons {any} {any})", "(by-key (lambda (a b) b))", "nil", "(by-key (lambda (a b) b))"},
+	{"(let ((z (* {int} 2))) z)", "(lambda (n z) (+ n (let ((w (* z z))) w)))", "0", "nil"},
+	{"(cons {int} {bool})", "(lambda (n x) (if (cdr x) (- n (car x)) (let ((w (twice (car x)))) (+ 1 n w))))", "0", "nil"},
+	{"{int}", "(lambda (n x) (if n (+ n x) x))", "{neutral}", "nil"},
+	{"{int}", "(lambda (p x) (when x (set-car! p (+ (car p) x))) (set-cdr! p (+ 1 (cdr p))) p)", "(cons 0 0)", "{cons}"},
+	{"{int}", "(lambda (p x) (set-car! (car p) (+ (caar p) 1)) (set-car! (cdr p) (max (cadr p) x)) p)", "(let ((z (cons 0 0))) (cons z {z}))", "nil"},
+	{"{int}", "(lambda (r x) (set-low! r (min (low r) x)) (set-n! r (+ (n r) 1)) r)", "(make-stats 0 nil)", "{cons}"},
+	{"(make-stats 1 {number})", "(lambda (a b) (make-stats (+ (n a) (n b)) (min (low a) (low b))))", "(make-stats 0 nil)", "nil"},
+	{"(or (modulo {int} 20) 0)", "(lambda (v i) (vector-set! v i (+ (vector-ref v i) 1)) v)", "(make-vector 20 0)", "{cons}"},
+	{"(cons {int} {int})", "(lambda (v x) (if (and (car x) (< -1 (car x) 4)) (let ((i (car x))) (vector-set! v i (max (cdr x) (vector-ref v i))))) v)", "(vector 0 1 nil 3)", "{cons}"},
+	{"(or (modulo {int} 2) 0)", "(lambda (v i) (let ((e (vector-ref v i))) (vector-set! e 0 (+ (vector-ref e 0) 1))) v)", "(let ((z (vector 0))) (vector z {z}))", "nil"},
+	{"{any}", "(lambda (h k) (hash-table-update!/default h k (lambda (n) (+ n 1)) {start}) h)", "{table}", "{merge}"},
+	{"(cons {string} {int})", "(lambda (h x) (hash-table-set! h (car x) (+ (cdr x) (hash-table-ref/default h (car x) {start}))) h)", "{table}", "{merge}"},
+	{"(list {int} {int} {bool})", "(lambda (h x) (when (third x) (hash-table-update! h (list (car x) 1) (lambda (n) (+ n (cadr x))) (lambda () 0))) h)", "{table}", "{merge}"},
+	{"(cons {date} {int})", "(lambda (h x) (let ((old (hash-table-ref/default h (car x) #f))) (hash-table-set! h (car x) (if old (+ old (cdr x)) (cdr x)))) h)", "{table}", "{merge}"},
+	{"(cons {string} {int})", "(lambda (h x) (hash-table-update!/default h (car x) (lambda (n) (if (odd? (cdr x)) (+ n (cdr x)) n)) 0) h)", "{table}", "{merge}"},
+	{"(cons {bool} {int})", `(lambda (h x) (let ((k (car x)) (v (cdr x))) (if (hash-table-exists? h k)
+	  (let ((e (hash-table-ref h k))) (vector-set! e 0 (+ (vector-ref e 0) 1)) (vector-set! e 1 (min v (vector-ref e 1))))
+	  (hash-table-set! h k (vector 1 v))) h))`, "(make-hash-table)", "{cons}"},
+	{"{number}", "(lambda (h k) (hash-table-set! h k #t) h)", "(make-hash-table eqv?)", "nil"},
+	{"{string}", "(lambda (h k) (hash-table-set! h k #t) h)", "{table}", "{cons}"},
+	{"{int}", "(lambda (h k) (hash-table-set! h k (if (hash-table-exists? h k) (+ (hash-table-ref h k) 1) k)) h)", "{table}", "{cons}"},
+	{"{number}", "(lambda (best x) (if ({cmp} x best) {either}))", "3", "{cons}"},
+	{"(list {number} {any})", "(lambda (best x) (if (or (not best) ({cmp} (- (car best)) (- (car x)))) {either}))", "#f", "{cons}"},
+	{"(list {string} {timestamp} {int})", "(by-key (lambda (best x) (if ({cmp} (car best) (car x)) {either})))", "nil", "{cons}"},
+	{"(cons {int} {number})", "(by-key (lambda (best x) (if ({cmp} x best) {either})))", "nil", "nil"},
+	{"(+ {int} (offset))", "+", "0", "nil"},
 	{"(begin (set! limit (modulo (+ limit 1) 7)) {int})", "+", "0", "nil"},
 }
+
+// variants lists what else the words in braces of a fold's later arguments stand for.
+var variants = map[string][]string{
+	"{neutral}": {"0", "nil"}, "{cons}": {"nil", "cons"}, "{start}": {"0", "0", "limit"}, "{z}": {"z", "(cons 0 0)", "(vector 0)"},
+	"{table}": {"(make-hash-table)", "(make-hash-table)", "(alist->hash-table '((1 . 2) (\"a\" . 3)))"},
+	"{merge}": {"nil", "(by-key +)", "(by-key max)", "add-tables!"}, "{cmp}": {"<", ">", "<=", ">="}, "{either}": {"x best", "best x"},
+}
+
+const foldHelpers = `
+(define offset (make-parameter 2))
+(define-record-type stats (make-stats n low) stats? (n n set-n!) (low low set-low!))
+(define (add-tables! a b) (hash-table-walk b (lambda (k v) (hash-table-update!/default a k (lambda (n) (+ n v)) 1))) a)`
 
 // updates lists bodies of maps that write.
 var updates = []string{
@@ -78,6 +117,11 @@ func (g generator) call() (name, args string) {
 	filter := g.callback(g.Pick("#t", "{bool}", "{bool}", "{bool}", "(and {bool} {bool})", "(or {bool} {bool})", "(and (< a limit) {bool})"))
 	fold, outer := folds[g.IntN(len(folds))], g.Pick("#f", "#f", "#t")
 	mapper := g.callback(fold[0])
+	for _, word := range slices.Sorted(maps.Keys(variants)) {
+		for i := range fold {
+			fold[i] = strings.ReplaceAll(fold[i], word, g.Pick(variants[word]...))
+		}
+	}
 	if g.OneIn(7) {
 		fold, outer = folds[0], "#f"
 		if mapper = g.callback(g.Pick(updates...), sample.Column{Name: scan.UpdaterName}); g.OneIn(2) {
@@ -96,7 +140,7 @@ func (g generator) call() (name, args string) {
 		keys, directions = keys+" "+key, directions+g.Pick(" #t", " #f")
 	}
 	if !strings.Contains(mapper, scan.UpdaterName) {
-		mapper = "'(a x s v) list"
+		mapper = g.Pick("'(a x s v) list", g.callback("{any}"))
 	}
 	return "scan_order", fmt.Sprintln(`nil "t"`, filter, "(list", keys, ") '(", directions, ")", g.Pick("0", "0", "3"), g.Pick("-1", "0", "1", "2", "5", "40"),
 		mapper, folds[0][1], "'()", outer)
@@ -125,7 +169,7 @@ func (t *trial) newRunner(db *shard.DB, workers int, alwaysBatch bool) runner {
 	s := &builtins.Session{DB: db}
 	s.Scans.Pool.Workers, s.Scans.AlwaysBatch = workers, alwaysBatch
 	r := runner{environment().NewInterp(lisp.Config{Host: s}), s}
-	t.eval(r, sample.Helpers)
+	t.eval(r, sample.Helpers+foldHelpers)
 	return r
 }
 
@@ -162,8 +206,8 @@ func TestScansEqualPlainInterpretation(t *testing.T) {
 		})
 	}
 	t.Log(counts)
-	for _, way := range []string{"kernels", "workers", "pruned", "index", "aggregates", "two stages", "one fold", "errors", "writes", "restarts"} {
-		if n >= 15 && counts[way] < counts["scans"]/100 {
+	for _, way := range []string{"kernels", "workers", "pruned", "index", "aggregates", "contenders", "two stages", "one fold", "errors", "writes", "restarts"} {
+		if n >= 15 && counts[way] < counts["scans"]/400 {
 			t.Errorf("only %d of %d scans involved %s", counts[way], counts["scans"], way)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/lisp/effects"
 	"github.com/memlisp/memlisp/scan/group"
+	"github.com/memlisp/memlisp/scan/parallel"
 )
 
 // operators lists the builtins whose folds may be bracketed in any way.
@@ -59,12 +60,17 @@ func (k *byKey) Holds(visit func(lisp.Value)) int64 {
 	return lisp.PairSize
 }
 
-func (k *byKey) apply(t *lisp.Thread, acc, x lisp.Value) lisp.Value {
+// tableOf returns the table in an accumulator, which starts as nil.
+func tableOf(t *lisp.Thread, acc *lisp.Value) *lisp.HashTable {
 	if acc.IsNil() {
 		t.Alloc(lisp.HashTableSize)
-		acc = lisp.NewHashTable(0).Value()
+		*acc = lisp.NewHashTable(0).Value()
 	}
-	table := acc.AsHashTable()
+	return acc.AsHashTable()
+}
+
+func (k *byKey) apply(t *lisp.Thread, acc, x lisp.Value) lisp.Value {
+	table := tableOf(t, &acc)
 	switch {
 	case x.IsPair():
 		k.add(t, table, x.Car(), x.Cdr())
@@ -80,14 +86,14 @@ func (k *byKey) apply(t *lisp.Thread, acc, x lisp.Value) lisp.Value {
 }
 
 func (k *byKey) add(t *lisp.Thread, table *lisp.HashTable, key, value lisp.Value) {
-	old, present := table.Get(key)
-	if !present {
+	if table.Update(key, func(old lisp.Value, present bool) lisp.Value {
+		if present || k.step.direct != 0 {
+			return k.step.apply(t, old, value)
+		}
+		return value
+	}) {
 		t.Alloc(lisp.HashEntrySize)
 	}
-	if present || k.step.direct != 0 {
-		value = k.step.apply(t, old, value)
-	}
-	table.Set(key, value)
 }
 
 // A reducer is a reduce of one scan. For by-key, its callback is the procedure inside.
@@ -123,16 +129,34 @@ func (r *reducer) apply(t *lisp.Thread, acc, x lisp.Value) lisp.Value {
 	return acc
 }
 
+// applyAll folds values into an accumulator that the memory limit can see.
+func (r *reducer) applyAll(t *lisp.Thread, acc *lisp.Value, m mapped) {
+	for from, to := range parallel.Spans(t, len(m.values)) {
+		if len(m.keys) == 0 {
+			for _, x := range m.values[from:to] {
+				*acc = r.apply(t, *acc, x)
+			}
+			continue
+		}
+		k, table := byKey{r.step}, tableOf(t, acc)
+		for i := from; i < to; i++ {
+			k.add(t, table, m.keys[i], m.values[i])
+		}
+	}
+}
+
 // effects counts calling what comes from the map or the neutral as unknown.
 func (r *reducer) effects() lisp.Effects {
 	switch {
 	case !r.isSet():
 		return 0
 	case r.Called&effects.Args != 0:
-		return r.Effects | lisp.Unknown
+		return r.InOneRun() | lisp.Unknown
 	}
-	return r.Effects
+	return r.InOneRun()
 }
+
+func (r *reducer) isPure() bool { return !r.isSet() || r.callback.isPure() && r.effects()&ordered == 0 }
 
 func (r *reducer) cause() string {
 	if cause := r.Cause(ordered); cause != "" {

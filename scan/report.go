@@ -16,7 +16,7 @@ type Report struct {
 	Index        string // the one that was used, if any
 	Rows, Hits   int    // given to the filter, and passed by it
 	Filter, Map  Stage
-	// Reduce is one of "aggregates", "two stages" and "one fold", or empty.
+	// Reduce is one of "aggregates", "contenders", "two stages" and "one fold", or empty.
 	Reduce string
 	// Retried is the error for which rows were interpreted again, if any.
 	Retried error

@@ -99,7 +99,7 @@ func (s *Scan) callbacks() [4]*callback {
 
 // effects returns those of the callbacks that follow the filter, as far as they can be seen from outside.
 func (s *Scan) effects() lisp.Effects {
-	all := s.mapper.Effects | s.reduce.effects() | s.reduce2.effects()
+	all := s.mapper.InOneRun() | s.reduce.effects() | s.reduce2.effects()
 	if s.mapper.updater != noUpdater {
 		all |= lisp.WritesTables
 	}
@@ -224,7 +224,7 @@ func (s *Scan) runUnsorted(t *lisp.Thread) lisp.Value {
 func (s *Scan) whyFilterWaits() string {
 	later := s.effects()
 	switch {
-	case !s.filter.isPure():
+	case !s.filter.inAnyOrder():
 		return s.filter.Cause(ordered)
 	case s.filter.Effects&lisp.ReadsTables != 0 && later&(lisp.WritesTables|lisp.Unknown) != 0:
 		return "the filter reads tables that the scan may write"
@@ -244,7 +244,7 @@ func (s *Scan) whyMapWaits() string {
 	m, reduceEffects := &s.mapper, s.reduce.effects()
 	writes := m.updater != noUpdater || m.Effects&lisp.WritesTables != 0
 	switch {
-	case m.Effects&(ordered&^lisp.WritesTables) != 0:
+	case m.InOneRun()&(ordered&^lisp.WritesTables) != 0:
 		return m.Cause(ordered &^ lisp.WritesTables)
 	case reduceEffects&ordered != 0:
 		return s.reduce.cause()

@@ -74,13 +74,17 @@ func TestProfileSaysHowCallbacksRan(t *testing.T) {
 		`'() all '(k) (lambda (k $update) ($update '("k" (+ k 1))))`:               {"map:    kernels, in parallel"},
 		`'() all '(name k) (lambda (n k) (cons n (* k (hash-table-ref rates n))))
 		 (lambda (h p) (hash-table-update!/default h (car p) (lambda (s) (+ s (cdr p))) 0) h) (make-hash-table) (by-key +)`: {
-			"in parallel", "reduce: two stages"},
+			"in parallel", "reduce: aggregates"},
+		`'() all '(k) (lambda (mean k) (/ (+ mean k) 2)) 0 +`:                        {"in parallel", "reduce: two stages"},
+		`'() all '(k name) list (lambda (a b) (if (> (car b) (car a)) b a)) '(0 "")`: {"reduce: contenders"},
+		`'(k) (lambda (k) (> k (least))) '(k) (lambda (k) (* k (least))) (lambda (a k) (+ a k (least))) 0`: {
+			"filter: kernels, in parallel", "map:    kernels, in parallel", "reduce: aggregates"},
 		`'() all '(k) (lambda (k) rates) (lambda (a h) (hash-table-set! h 1 1) a) 0 +`: {"in row order (the reduce may change shared data)"},
 	} {
 		in, s := withNumbers(t, lisp.Config{})
 		var report strings.Builder
 		s.Notice = func(line string) { report.WriteString(line + "\n") }
-		lisptest.Run(t, in, "setup", `(define seen 0) (define rates (alist->hash-table '(("odd" . 2) ("even" . 3))))`)
+		lisptest.Run(t, in, "setup", `(define seen 0) (define least (make-parameter 2)) (define rates (alist->hash-table '(("odd" . 2) ("even" . 3))))`)
 		lisptest.Run(t, in, "test", `(profile (scan nil "t" `+scan+`))`)
 		for _, want := range wants {
 			if !strings.Contains(report.String(), want) {

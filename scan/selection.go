@@ -84,10 +84,11 @@ func (s *Selection) Rows(yield func(row int) bool) {
 
 // A Batcher cuts selections into batches. It belongs to one goroutine.
 type Batcher struct {
-	list  []uint16
-	live  expr.Mask
-	cells []lisp.Value
-	vecs  []expr.Vec
+	list, packed []uint16
+	live         expr.Mask
+	cells        []lisp.Value
+	vecs         []expr.Vec
+	gatherer     gatherer
 }
 
 // Packed yields batches that hold only the selected rows, each with the mask of all its places.
@@ -142,6 +143,16 @@ func (b *Batcher) inPlace(t *lisp.Thread, s *Selection) iter.Seq2[expr.Batch, *e
 			}
 		}
 	}
+}
+
+// pack returns the live places of a batch as a batch of their own, and makes live all of its places.
+func (b *Batcher) pack(batch expr.Batch, live *expr.Mask) expr.Batch {
+	b.packed = b.packed[:0]
+	for i := range live.All() {
+		b.packed = append(b.packed, uint16(batch.Row(i)))
+	}
+	live.Fill(len(b.packed))
+	return expr.Batch{Shard: batch.Shard, Rows: b.packed}
 }
 
 // fit makes room for the arguments of c.

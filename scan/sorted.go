@@ -6,8 +6,6 @@ import (
 
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/lisp/effects"
-	"github.com/memlisp/memlisp/scan/cell"
-	"github.com/memlisp/memlisp/scan/group"
 	"github.com/memlisp/memlisp/scan/order"
 	"github.com/memlisp/memlisp/shard"
 )
@@ -42,68 +40,10 @@ func (s *Scan) runSorted(t *lisp.Thread) lisp.Value {
 	defer func() { t.Release(held) }()
 	// Even with a limit of 0, an outer scan has to know whether any row passes.
 	r := s.rank(t, max(wanted, 1), &held)
-	s.report.Map.Serial = "scan_order keeps its order"
-	f, cells := s.newFold(), make([]lisp.Value, s.mapper.arity)
-	last := min(wanted, len(r.positions))
-	for positions := range slices.Chunk(r.positions[min(s.call.Offset, last):last], gatheredRows) {
-		columns := s.gather(t, r.shards, positions)
-		for i, p := range positions {
-			number, row := order.Split(p)
-			if columns == nil {
-				cells = s.mapper.cells(t, r.shards[number], row, cells)
-			} else {
-				cells = cells[:len(columns)]
-				for c, values := range columns {
-					cells[c] = values[i]
-				}
-			}
-			f.row(t, r.shards[number], row, cells)
-		}
-	}
+	f, last := s.newFold(), min(wanted, len(r.positions))
+	r.positions = r.positions[min(s.call.Offset, last):last]
+	s.foldSorted(t, &f, r)
 	return f.finish(t)
-}
-
-// gatheredRows is the most rows whose cells are read ahead.
-const gatheredRows = 1 << 15
-
-// gather returns the map's columns at some positions, read shard by shard, or nil if that does not pay.
-func (s *Scan) gather(t *lisp.Thread, shards []*shard.Shard, positions []order.Position) [][]lisp.Value {
-	const rowsPerShard = 16
-	isAny := func(column int) bool { return s.table.Columns()[column].Type == shard.Any }
-	if len(positions) < rowsPerShard*len(shards) || slices.ContainsFunc(s.mapper.columns, isAny) {
-		return nil
-	}
-	numbers := make([]int32, len(positions))
-	for i, p := range positions {
-		number, _ := order.Split(p)
-		numbers[i] = int32(number)
-	}
-	layout := group.NewLayout(t, s.engine.Pool, numbers, len(shards))
-	rows := make([]uint16, len(positions))
-	for i, p := range positions {
-		_, row := order.Split(p)
-		rows[layout.Places[i]] = uint16(row)
-	}
-	var scratch shard.Scratch
-	columns, byShard := make([][]lisp.Value, len(s.mapper.columns)), make([]lisp.Value, len(positions))
-	for c, column := range s.mapper.columns {
-		for number, in := range shards {
-			from, to := int(layout.Starts[number]), int(layout.Starts[number+1])
-			if from == to {
-				continue
-			}
-			values, err := in.Gather(column, rows[from:to], &scratch)
-			lisp.Check(err)
-			for i := range to - from {
-				byShard[from+i] = cell.At(t, &values, i)
-			}
-		}
-		columns[c] = make([]lisp.Value, len(positions))
-		for i, place := range layout.Places {
-			columns[c][i] = byShard[place]
-		}
-	}
-	return columns
 }
 
 func (s *Scan) directions() []bool {
@@ -116,7 +56,9 @@ func (s *Scan) directions() []bool {
 
 // rank returns at least the first wanted rows that pass the filter. It adds to held the memory that it has counted.
 func (s *Scan) rank(t *lisp.Thread, wanted int, held *int) ranking {
-	s.report.Filter.Serial = s.filter.Cause(ordered)
+	if !s.filter.inAnyOrder() {
+		s.report.Filter.Serial = s.filter.Cause(ordered)
+	}
 	for i := range s.keys {
 		if s.keys[i].function(t) == nil && s.report.Filter.Serial == "" {
 			s.report.Filter.Serial = "a sort column uses " + s.keys[i].Cause(ordered)
@@ -127,7 +69,7 @@ func (s *Scan) rank(t *lisp.Thread, wanted int, held *int) ranking {
 			return r
 		}
 		var r ranking
-		if s.attempt(t, 1, func() { r = s.rankInParallel(t, wanted, held) }) == 1 {
+		if s.attempt(t, func() { r = s.rankInParallel(t, wanted, held) }) {
 			return r
 		}
 	}

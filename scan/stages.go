@@ -1,11 +1,14 @@
 package scan
 
 import (
+	"errors"
+	"math/bits"
 	"sync"
 
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/scan/expr"
 	"github.com/memlisp/memlisp/scan/parallel"
+	"github.com/memlisp/memlisp/shard"
 )
 
 // inParallel maps and reduces s.selections into f by the fastest way that applies. It
@@ -20,16 +23,23 @@ func (s *Scan) inParallel(t *lisp.Thread, f *fold) (rest []Selection) {
 			}
 		}()
 	}
-	var done int
-	switch plan := s.aggregation(t); {
-	case plan != nil:
+	done, err := len(s.selections), errDeclined
+	if plan := s.aggregation(t); plan != nil && (writes == nil || plan.when == nil) {
 		s.report.Reduce = "aggregates"
-		done = s.attempt(t, len(s.selections), func() { plan.run(t, s, f, writes) })
-	case f.twoStages():
-		s.report.Reduce = "two stages"
-		done = s.attempt(t, len(s.selections), func() { s.foldShards(t, f, writes) })
+		err = t.Try(func() { plan.run(t, s, f, writes) })
+	}
+	switch {
+	case err == nil:
+	case !errors.Is(err, errDeclined) || writes != nil && s.report.Reduce != "":
+		s.fellBack(err)
+		s.report.Reduce, done = "", 0
 	default:
-		done = s.foldInWaves(t, f, writes)
+		s.report.Reduce = ""
+		if contest := s.reduction(t).contest; contest != nil && writes == nil {
+			s.report.Reduce = "contenders"
+			s.attempt(t, func() { s.selections = contest.contenders(t, s, f.twoStages()) })
+		}
+		done = s.foldMapped(t, f, writes)
 	}
 	for i := 0; writes != nil && i < done; i++ {
 		writes[i].apply(t)
@@ -37,15 +47,19 @@ func (s *Scan) inParallel(t *lisp.Thread, f *fold) (rest []Selection) {
 	return s.selections[done:]
 }
 
-// attempt returns n if work succeeds, and 0 if it raises an error.
-func (s *Scan) attempt(t *lisp.Thread, n int, work func()) int {
+// attempt reports whether work succeeds. If not, plain interpretation has to find the error.
+func (s *Scan) attempt(t *lisp.Thread, work func()) bool {
 	err := t.Try(work)
-	if err == nil {
-		return n
+	if err != nil {
+		s.fellBack(err)
 	}
-	CheckNotFatal(err)
-	s.report.fellBack(err)
-	return 0
+	return err == nil
+}
+
+func (s *Scan) fellBack(err error) {
+	if CheckNotFatal(err); !errors.Is(err, errDeclined) {
+		s.report.fellBack(err)
+	}
 }
 
 // A worker maps selections on one goroutine.
@@ -93,116 +107,42 @@ func (w *worker) enter(i int) *Selection {
 	return &w.scan.selections[i]
 }
 
-// mapShards calls do for selections from to to-1, in parallel, with a function that yields the map's values.
-func (s *Scan) mapShards(t *lisp.Thread, from, to int, writes []writes, do func(t *lisp.Thread, i int, values func(yield func(lisp.Value)))) {
-	f, cost := s.mapper.function(t), expr.Interpreted
-	var program *expr.Program
-	if f != nil {
-		program = f.program
-	} else if s.report.Map.Uncovered = s.mapper.Cause(ordered); s.mapper.isPure() {
-		s.report.Map.Uncovered = "this use of " + UpdaterName
+// stretches returns where each task's selections start, and where the last one's end. Many
+// groups mean few tasks, since each task has all the groups to merge.
+func stretches(s *Scan, keys []*expr.Node, eachShard bool) []int {
+	tasks, rows := len(s.selections), s.selectedRows()
+	if !eachShard {
+		const rowsPerGroup, fewest, most = 64, 2, 32
+		worthwhile := rows / rowsPerGroup / guessGroups(s, keys, s.selections[0].Shard, rows)
+		tasks = min(tasks, most, max(fewest, 1<<bits.Len(uint(worthwhile))/2))
 	}
-	s.work(t, to-from, cost, program, s.mapper.inputs, writes, func(w *worker, task int) {
-		selection := w.enter(from + task)
-		do(w.thread, from+task, func(yield func(lisp.Value)) {
-			if f == nil {
-				w.interpret(selection, yield)
-				return
-			}
-			for batch, all := range w.batcher.Packed(w.thread, selection) {
-				w.machine.Load(batch, all)
-				if v := w.machine.Eval(f.root, all); s.reduce.isSet() {
-					for _, x := range v.Values() {
-						yield(x)
-					}
-				}
-			}
-		})
-	})
-}
-
-// interpret maps a selection row by row, and buffers its writes.
-func (w *worker) interpret(selection *Selection, yield func(lisp.Value)) {
-	t, m := w.thread, &w.scan.mapper
-	if m.updater != noUpdater && w.updater.IsNil() {
-		w.updater = newUpdater(func(t *lisp.Thread, args []lisp.Value) lisp.Value { return w.current.call(t, args) })
-	}
-	rows := func() {
-		w.batcher.eachRow(t, selection, m, func(row int, cells []lisp.Value) bool {
-			if w.current == nil {
-				yield(m.call(t, cells, lisp.Nil))
-				return true
-			}
-			w.current.beginRow(row)
-			yield(m.call(t, cells, w.updater))
-			w.current.endRow()
-			return true
-		})
-	}
-	if len(m.Writers) == 0 {
-		rows()
-	} else {
-		w.current.inserts = w.scan.host.Postpone(t, rows)
-	}
-}
-
-// foldShards runs the first of two stages.
-func (s *Scan) foldShards(t *lisp.Thread, f *fold, writes []writes) {
-	results := make([]lisp.Value, len(s.selections))
-	s.mapShards(t, 0, len(results), writes, func(t *lisp.Thread, i int, values func(func(lisp.Value))) {
-		state := lisp.Cons(lisp.Copy(t, s.call.Neutral), lisp.Nil)
-		t.Keep(state) // until the fork or the scan ends
-		acc := &state.Pair().Car
-		values(func(x lisp.Value) { *acc = s.reduce.apply(t, *acc, x) })
-		results[i] = *acc
-	})
-	f.addShards(results...)
-}
-
-// A wave is the map's values for one shard, waiting for the fold.
-type wave struct {
-	values []lisp.Value
-	hoard  lisp.Hoard
-}
-
-// foldInWaves maps a few shards at a time in parallel, and folds their values in order.
-// It returns how many selections it has done.
-func (s *Scan) foldInWaves(t *lisp.Thread, f *fold, writes []writes) (done int) {
-	if !s.reduce.isSet() {
-		return s.attempt(t, len(s.selections), func() {
-			s.mapShards(t, 0, len(s.selections), writes, func(_ *lisp.Thread, _ int, values func(func(lisp.Value))) {
-				values(func(lisp.Value) {})
-			})
-		})
-	}
-	waves := make([]wave, s.engine.Pool.Size(len(s.selections), expr.Interpreted*s.report.Hits))
-	release := func() {
-		for i := range waves {
-			waves[i].values = waves[i].values[:0]
-			waves[i].hoard.Release(t)
+	starts, hits := []int{0}, 0
+	for i := range s.selections {
+		if hits += s.selections[i].Count; tasks == len(s.selections) || hits*tasks >= len(starts)*rows {
+			starts = append(starts, i+1)
 		}
 	}
-	defer release()
-	for ; done < len(s.selections); release() {
-		from, to := done, min(done+len(waves), len(s.selections))
-		if s.attempt(t, to, func() {
-			s.mapShards(t, from, to, writes, func(t *lisp.Thread, i int, values func(func(lisp.Value))) {
-				w := &waves[i-from]
-				w.hoard.Start(t)
-				values(func(x lisp.Value) {
-					w.values = append(w.values, x)
-					w.hoard.Add(t, x)
-				})
-			})
-		}) == 0 {
-			break
-		}
-		for i := range waves {
-			for _, x := range waves[i].values {
-				f.add(t, x)
+	return starts
+}
+
+func (s *Scan) selectedRows() (rows int) {
+	for i := range s.selections {
+		rows += s.selections[i].Count
+	}
+	return rows
+}
+
+// guessGroups estimates the number of groups among so many rows from one of their shards.
+func guessGroups(s *Scan, keys []*expr.Node, sample *shard.Shard, rows int) int {
+	groups := 1
+	for _, key := range keys {
+		distinct := rows
+		if i, ok := key.Source(); ok {
+			if c, err := sample.Column(s.mapper.columns[i]); err == nil && c.Coding() != shard.Plain {
+				distinct = int(c.MaxCode()) + 1
 			}
 		}
-		done = to
+		groups = min(groups*distinct, rows)
 	}
-	return done
+	return groups
 }

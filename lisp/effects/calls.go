@@ -71,7 +71,11 @@ func (a *analyzer) callBuiltin(b *lisp.Builtin, args []flow) flow {
 	if b.Effects&lisp.WritesTables != 0 {
 		a.noteWriter(b.Name)
 	}
-	a.note(b.Effects, b.Name)
+	if _, isParameter := b.Data.(*lisp.Parameter); isParameter && !b.IsStandard() {
+		a.noteParameter()
+	} else {
+		a.note(b.Effects, b.Name)
+	}
 	var data, callees flow
 	callbacks, mutates := 0, false
 	for i, arg := range args {

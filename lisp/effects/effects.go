@@ -48,20 +48,42 @@ type Summary struct {
 	Writers []string
 
 	causes map[lisp.Effects]string
+	// onlyParameters says that lisp.Shared comes from reading parameters and from nothing else.
+	onlyParameters bool
+}
+
+// InOneRun returns the effects as they bear on calls that are made side by side. Reading a
+// parameter is none then, since it has the same value for all of them.
+func (s *Summary) InOneRun() lisp.Effects {
+	if s.onlyParameters {
+		return s.Effects &^ lisp.Shared
+	}
+	return s.Effects
+}
+
+// noteParameter records that a parameter is read, as a cause that any other replaces.
+func (s *Summary) noteParameter() {
+	if s.Effects&lisp.Shared == 0 {
+		s.note(lisp.Shared, "parameter")
+		s.onlyParameters = true
+	}
 }
 
 // Cause names something that has one of the given effects, such as "print".
 func (s *Summary) Cause(effects lisp.Effects) string {
 	for e := lisp.Shared; e <= lisp.Unknown; e <<= 1 {
-		if cause, ok := s.causes[e&effects]; ok {
-			return cause
+		if e&effects&s.InOneRun() != 0 {
+			return s.causes[e]
 		}
 	}
-	return ""
+	return s.causes[effects&lisp.Shared]
 }
 
 // note records effects and, for those that are new, their cause.
 func (s *Summary) note(effects lisp.Effects, cause string) {
+	if s.onlyParameters && effects&lisp.Shared != 0 {
+		s.Effects, s.onlyParameters = s.Effects&^lisp.Shared, false
+	}
 	for e := lisp.Shared; e <= lisp.Unknown; e <<= 1 {
 		if effects&^s.Effects&e != 0 {
 			s.Effects |= e

@@ -45,7 +45,7 @@ func (b *Builder) add(n Node) *Node {
 			n.column = manyColumns
 		}
 		n.outer, n.blind, n.fresh = min(n.outer, arg.outer), min(n.blind, arg.blind), n.fresh || arg.fresh
-		if !arg.isConstant() || arg.fresh {
+		if !arg.IsConstant() || arg.fresh {
 			n.cost = max(n.cost, arg.cost)
 		}
 		n.endless, n.symbolic = n.endless || arg.endless, n.symbolic || arg.symbolic
@@ -87,12 +87,6 @@ const writerName = "writer"
 // or one that is spelt as a call of list, whose elements it passes on.
 func (b *Builder) Writer() *Node { return b.add(Node{kind: unknown, name: writerName, symbolic: true}) }
 
-// Tuple returns what the builtin cons, list or vector makes of nodes that came from
-// Share, Unknown or Tuple. It is not runnable, but inlined code can take it apart.
-func (b *Builder) Tuple(maker string, parts []*Node) *Node {
-	return b.add(Node{kind: tuple, name: maker, args: parts, symbolic: true})
-}
-
 // Truth returns the node that gives #t where n is true, and #f elsewhere.
 func (b *Builder) Truth(n *Node) *Node {
 	t := Node{kind: truth, args: []*Node{n}}
@@ -102,8 +96,8 @@ func (b *Builder) Truth(n *Node) *Node {
 	case n.kind == either || n.kind == provided:
 		t.args[0] = b.add(Node{kind: n.kind, args: []*Node{b.Truth(n.args[0]), b.Truth(n.args[1])}})
 	case name == "string-contains" && len(args) == 2:
-		t.args[0] = b.add(Node{kind: call, name: name, args: n.args, kernel: searching(0, contains), cost: costly})
-	case slices.Contains([]string{"member", "memv", "memq"}, name) && len(args) == 2 && args[1].isConstant() && !args[0].isConstant():
+		t.args[0] = b.add(Node{kind: call, def: n.def, name: name, args: n.args, kernel: searching(0, contains), cost: costly})
+	case slices.Contains([]string{"member", "memv", "memq"}, name) && len(args) == 2 && args[1].IsConstant() && !args[0].IsConstant():
 		t.test = &test{relation: among, strict: name != "member", operand: args[0], constant: args[1]}
 	}
 	added := b.add(t)
@@ -141,7 +135,7 @@ func (b *Builder) Unwrap(n *Node) *Node {
 
 // refer returns a stand-in for n, which the let being built computes.
 func (b *Builder) refer(n *Node) *Node {
-	if n.isConstant() && !n.fresh {
+	if n.IsConstant() && !n.fresh {
 		return n
 	}
 	r := b.add(Node{kind: ref, target: n, fresh: n.fresh, symbolic: n.symbolic})
@@ -196,7 +190,25 @@ func (b *Builder) Conjuncts(n *Node) []*Node {
 	return []*Node{b.Truth(n)}
 }
 
-// Rest returns a call of a builtin, such as list, without its first argument.
-func (b *Builder) Rest(n *Node) *Node {
-	return b.add(Node{kind: call, name: n.name, args: slices.Delete(slices.Clone(n.args), 1, 2), fresh: true, cost: Interpreted})
+// Where returns the condition that outer holds, if it is not nil, and then test is as wanted.
+func (b *Builder) Where(outer, test *Node, wanted bool) *Node {
+	if !wanted {
+		test = b.If(test, b.Literal(lisp.False), b.Literal(lisp.True))
+	}
+	if outer == nil {
+		return test
+	}
+	return b.add(Node{kind: provided, args: []*Node{outer, test}})
 }
+
+// Cost estimates the work for a row of the steps and of some more nodes, in units of a simple kernel.
+func (b *Builder) Cost(more []*Node) int {
+	cost := simple
+	for _, n := range slices.Concat(b.steps, more) {
+		cost = max(cost, n.cost)
+	}
+	return cost
+}
+
+// HasSteps reports whether the program computes anything before it is asked to.
+func (p *Program) HasSteps() bool { return len(p.steps) > 0 }

@@ -1,16 +1,13 @@
 package expr
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/memlisp/memlisp/lisp"
 )
 
 // opaque returns a call of which nothing is known but that it is pure and, unless
 // def is nil, that proc is that builtin.
 func (b *Builder) opaque(proc *Node, args []*Node, def *lisp.Builtin) *Node {
-	return b.add(Node{kind: call, args: append([]*Node{proc}, args...), fresh: true, cost: Interpreted, endless: def == nil || callsBack(def, len(args))})
+	return b.add(Node{kind: call, args: append([]*Node{proc}, args...), def: def, fresh: true, cost: Interpreted, endless: def == nil || callsBack(def, len(args))})
 }
 
 func callsBack(def *lisp.Builtin, args int) bool {
@@ -24,12 +21,11 @@ func callsBack(def *lisp.Builtin, args int) bool {
 
 // builtin returns a call of a standard builtin, in the form that kernels expect.
 func (b *Builder) builtin(def *lisp.Builtin, proc *Node, args []*Node) *Node {
-	if part := takeApart(b, def.Name, args); part != nil {
-		return part
-	}
 	last := len(args) - 1
 	op := operations[def.Name]
 	switch {
+	case def.Name == "values" && len(args) == 1:
+		return args[0]
 	case def.Name == "not":
 		args = []*Node{b.Truth(args[0])}
 	case len(args) > 2 && op.folds:
@@ -39,7 +35,7 @@ func (b *Builder) builtin(def *lisp.Builtin, proc *Node, args []*Node) *Node {
 			return b.add(Node{kind: both, args: []*Node{b.builtin(def, proc, args[:last]), b.builtin(def, proc, args[last-1:])}})
 		})
 	}
-	n := Node{kind: call, args: append([]*Node{proc}, args...), name: def.Name, endless: callsBack(def, len(args))}
+	n := Node{kind: call, args: append([]*Node{proc}, args...), def: def, name: def.Name, endless: callsBack(def, len(args))}
 	n.fresh = n.endless || def.Effects&^(lisp.Clock|anyCalls) != 0
 	if n.kernel, n.test = op.kernel(len(args)), b.testFor(def.Name, args); n.kernel == nil && n.test == nil {
 		n.cost = Interpreted
@@ -66,35 +62,5 @@ func (b *Builder) write(proc *Node, args []*Node) *Node {
 	return n
 }
 
-// takeApart returns the part of a tuple that a builtin selects, or nil.
-func takeApart(b *Builder, name string, args []*Node) *Node {
-	if len(args) == 0 || args[0].kind != tuple {
-		return nil
-	}
-	n := args[0]
-	if len(args) == 2 && args[1].kind == literal && args[1].value.IsInt() && name == n.name+"-ref" {
-		if i := args[1].value.Int(); 0 <= i && i < int64(len(n.args)) {
-			return n.args[i]
-		}
-	}
-	path := name
-	if i := slices.Index([]string{"first", "second", "third", "fourth"}, name); i >= 0 {
-		path = "ca" + strings.Repeat("d", i) + "r"
-	}
-	if len(args) != 1 || len(path) < 3 || path[0] != 'c' || strings.TrimLeft(path[1:], "ad") != "r" {
-		return nil
-	}
-	for i := len(path) - 2; i > 0; i-- {
-		switch {
-		case n.kind != tuple || n.name == "vector" || len(n.args) == 0:
-			return nil
-		case path[i] == 'a':
-			n = n.args[0]
-		case n.name == "cons":
-			n = n.args[1]
-		default:
-			n = b.Tuple("list", n.args[1:])
-		}
-	}
-	return n
-}
+// Like returns a call of the standard builtin that n calls, on other arguments.
+func (b *Builder) Like(n *Node, args ...*Node) *Node { return b.builtin(n.def, n.args[0], args) }

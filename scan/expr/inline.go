@@ -50,9 +50,13 @@ func (s *scope) find(v *lisp.Var) *Node {
 // touch shared state, on args. Its inputs follow those of earlier calls of Inline
 // in what Program.Machine is given.
 func (b *Builder) Inline(t *lisp.Thread, summary *effects.Summary, args []*Node) *Node {
-	in := &inliner{Builder: b, thread: t, summary: summary, first: b.inputs}
-	b.inputs += summary.Len()
+	in := b.inliner(t, summary)
 	return in.apply(in.input(0), args)
+}
+
+func (b *Builder) inliner(t *lisp.Thread, summary *effects.Summary) *inliner {
+	b.inputs += summary.Len()
+	return &inliner{Builder: b, thread: t, summary: summary, first: b.inputs - summary.Len()}
 }
 
 func (in *inliner) input(i int) *Node { return in.add(Node{kind: input, index: in.first + i}) }
@@ -139,9 +143,6 @@ func (in *inliner) apply(proc *Node, args []*Node) *Node {
 	}
 	if i := proc.index - in.first; proc.kind == input && i >= 0 {
 		if b := in.summary.Builtin(i); b != nil && b.IsStandard() && b.Accepts(len(args)) {
-			if mapped := in.mapTuples(b.Name, args); mapped != nil {
-				return mapped
-			}
 			return in.builtin(b, proc, args)
 		}
 		l := in.summary.Lambda(i)
@@ -194,23 +195,4 @@ func freeVars(node lisp.Node) []*lisp.Var {
 		}
 		return known
 	})
-}
-
-// mapTuples returns what map or vector-map makes of tuples of one size, or nil.
-func (in *inliner) mapTuples(name string, args []*Node) *Node {
-	maker := map[string]string{"map": "list", "vector-map": "vector"}[name]
-	if maker == "" || !args[0].isCheap() || slices.ContainsFunc(args[1:], func(n *Node) bool {
-		return n.kind != tuple || n.name != maker || len(n.args) != len(args[1].args)
-	}) {
-		return nil
-	}
-	parts := []*Node{in.Unknown()} // in the place of the procedure
-	for i := range args[1].args {
-		var row []*Node
-		for _, t := range args[1:] {
-			row = append(row, t.args[i])
-		}
-		parts = append(parts, in.apply(args[0], row))
-	}
-	return in.add(Node{kind: call, name: maker, args: parts})
 }

@@ -20,7 +20,7 @@ func (m *Machine) evalCall(n *Node, r *register, live *Mask) *Vec {
 }
 
 // varies reports whether rows may get different values, or objects, from n.
-func varies(n *Node) bool { return !n.isConstant() || n.fresh }
+func varies(n *Node) bool { return !n.IsConstant() || n.fresh }
 
 // callAt makes r's call for one place, through the interpreter.
 func (r *register) callAt(i int) lisp.Value { return r.callWith(i, -1, lisp.Nil) }

@@ -26,7 +26,7 @@ func coalesce(r *register, live *Mask, args []*Vec) bool {
 func (r *register) outcomes(order lisp.Order, a, b *Vec) *Mask {
 	switch {
 	case a.Type == shard.String && b.Type == shard.String:
-		return markOrder(order, a.peek(), b.peek(), &r.masks)
+		return markOrder(order, a.Peek(), b.Peek(), &r.masks)
 	case a.Type == b.Type && a.Type != 0 && a.Type.UsesInts():
 		return markOrder(order, a.Ints(), b.Ints(), &r.masks)
 	case a.fitsFloats() && b.fitsFloats():

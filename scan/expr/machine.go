@@ -119,7 +119,7 @@ func (m *Machine) Eval(n *Node, live *Mask) *Vec {
 	switch {
 	case n.kind == column:
 		return m.loadColumn(n, r)
-	case n.isConstant():
+	case n.IsConstant():
 		if x := m.constant(n); !n.fresh || effects.IsAtom(x) {
 			return r.SetConstant(x, m.batch.Len())
 		}

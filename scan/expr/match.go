@@ -134,7 +134,7 @@ func (x *matcher) codesInRange(v *Vec, out *Mask) {
 func valuesInRange(v *Vec, c *shard.Condition, out *Mask) {
 	switch v.Type {
 	case shard.String:
-		stringsInRange(v.peek(), c, out)
+		stringsInRange(v.Peek(), c, out)
 	case shard.Float:
 		low, high := c.Low.Float, c.High.Float
 		if c.Low.IsNil() {
@@ -222,7 +222,7 @@ func (x *matcher) valuesInSet(v *Vec, out *Mask) {
 				x.strings[member.Str] = struct{}{}
 			}
 		}
-		for i, s := range v.peek() {
+		for i, s := range v.Peek() {
 			if _, found := x.strings[s]; found {
 				out.Set(i)
 			}

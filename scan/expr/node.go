@@ -21,7 +21,7 @@ const (
 	let                  // each of args in order, for the last
 	ref                  // the value that a let computed for target
 	write                // hands args to Machine.Write
-	tuple                // a pair, list or vector of args, which exists only while building
+	tuple                // a container of args, which exists only while building
 	unknown              // a value that exists only while building
 )
 
@@ -49,10 +49,12 @@ type Node struct {
 	value  lisp.Value
 	index  int
 	target *Node
-	name   string     // of the standard builtin that it calls, or that makes the tuple
-	kernel kernelFunc // of that builtin, or nil
-	code   *code      // set if it makes a procedure that can be inlined
-	test   *test      // set if it compares something with a constant
+	def    *lisp.Builtin // that it calls, if that is known
+	maker  Maker         // of a tuple
+	name   string        // of the standard builtin that it calls
+	kernel kernelFunc    // of that builtin, or nil
+	code   *code         // set if it makes a procedure that can be inlined
+	test   *test         // set if it compares something with a constant
 
 	id       int  // of its register
 	column   int  // the one column that it reads
@@ -64,7 +66,8 @@ type Node struct {
 	symbolic bool // it holds a tuple or an unknown, and so cannot run
 }
 
-func (n *Node) isConstant() bool {
+// IsConstant reports whether n is the same for all rows.
+func (n *Node) IsConstant() bool {
 	return n.column == noColumn && n.outer == closed && !n.symbolic
 }
 
@@ -92,13 +95,18 @@ func (n *Node) Literal() (lisp.Value, bool) { return n.value, n.kind == literal 
 // Call returns the name of the standard builtin that n calls and its arguments,
 // or "" if n is something else.
 func (n *Node) Call() (name string, args []*Node) {
-	switch n.kind {
-	case call:
-		return n.name, n.args[1:]
-	case tuple:
-		return n.name, n.args
+	if n.kind != call {
+		return "", nil
 	}
-	return "", nil
+	return n.name, n.args[1:]
+}
+
+// Tested returns the node whose truth n is.
+func (n *Node) Tested() *Node {
+	for n.kind == truth {
+		n = n.args[0]
+	}
+	return n
 }
 
 // Choice returns the parts of n if it is a conditional, and otherwise nils.

@@ -15,7 +15,7 @@ func (m *Machine) constant(n *Node) lisp.Value {
 // No row may ever need that value, so it declines what might not come to an end.
 func (m *Machine) Constant(n *Node) (x lisp.Value, ok bool) {
 	switch {
-	case !n.isConstant() || n.endless:
+	case !n.IsConstant() || n.endless:
 		return x, false
 	case n.isCheap() || m.register(n).computed:
 		return m.constant(n), true
@@ -30,7 +30,7 @@ func (m *Machine) compute(n *Node, x lisp.Value) lisp.Value {
 }
 
 func (m *Machine) scalar(n *Node, x lisp.Value) lisp.Value {
-	if n.isConstant() && !n.fresh {
+	if n.IsConstant() && !n.fresh {
 		return m.constant(n)
 	}
 	return m.evaluate(n, x)

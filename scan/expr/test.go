@@ -37,11 +37,11 @@ func (b *Builder) testFor(name string, args []*Node) *test {
 		args = []*Node{args[0], b.Literal(lisp.Int(0))}
 	}
 	switch {
-	case t.relation == 0 || len(args) != 2 || args[0].isConstant() == args[1].isConstant():
+	case t.relation == 0 || len(args) != 2 || args[0].IsConstant() == args[1].IsConstant():
 		return nil
-	case args[1].isConstant() && t.relation != startsWith:
+	case args[1].IsConstant() && t.relation != startsWith:
 		t.operand, t.constant = args[0], args[1]
-	case args[0].isConstant():
+	case args[0].IsConstant():
 		t.operand, t.constant = args[1], args[0]
 		t.order = t.order&lisp.Same | t.order&lisp.Less<<2 | t.order&lisp.Greater>>2
 	default:

@@ -85,8 +85,8 @@ func (v *Vec) writeText(places *Mask, write func(out []byte, i int) []byte) []by
 	return out
 }
 
-// peek returns the strings of v, which last only until it is evaluated again.
-func (v *Vec) peek() []string {
+// Peek returns the strings of v, which last only until it is evaluated again.
+func (v *Vec) Peek() []string {
 	if v.has&(hasText|hasStrings) != hasText {
 		return v.Strings()
 	}

@@ -102,6 +102,11 @@ func (v *Vec) Constant() (lisp.Value, bool) { return v.value, v.constant }
 // IsNumber reports whether the values are numbers that are not boxed.
 func (v *Vec) IsNumber() bool { return v.Type == shard.Int || v.Type == shard.Float }
 
+// AllInts reports whether the places in live hold integers, none of them big.
+func (v *Vec) AllInts(live *Mask) bool {
+	return v.Type == shard.Int && !new(Mask).And(live, v.Nils).Any()
+}
+
 // fitsFloats reports whether Floats loses nothing.
 func (v *Vec) fitsFloats() bool {
 	return v.Type == shard.Float || v.Type == shard.Int && -maxExact <= v.Min && v.Max <= maxExact
@@ -183,6 +188,22 @@ func (v *Vec) convertInts(out []float64) []float64 {
 		out[i] = float64(x)
 	}
 	return out
+}
+
+// Ranks returns floats that are ordered as the values are, and the type that these can be
+// compared with. It returns nil if there are none.
+func (v *Vec) Ranks() ([]float64, shard.Type) {
+	switch {
+	case v.fitsFloats():
+		return v.Floats(), shard.Float
+	case v.Type != 0 && v.Type != shard.Bool && v.Type.UsesInts() && -maxExact <= v.Min && v.Max <= maxExact:
+		out := sized(&v.floatRoom, v.n)
+		for i, x := range v.Ints() {
+			out[i] = float64(x)
+		}
+		return out, v.Type
+	}
+	return nil, 0
 }
 
 // Strings returns the values of type String.

@@ -16,9 +16,7 @@ func (x *Index) Find(v lisp.Value) int64 {
 	switch c, typed := cell.Of(v); {
 	case v.IsNil() || c.IsNaN():
 	case c.Type == shard.String:
-		if number, found := x.strings[c.Str]; found {
-			entry = number + 1
-		}
+		entry, _ = x.findString(c.Str)
 	case !typed || c.Type == shard.Float && !(-1<<63 <= c.Float && c.Float < 1<<63):
 		if number, found := x.others.Get(v); found {
 			return number.Int()

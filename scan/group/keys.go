@@ -68,21 +68,13 @@ func (k *Keys) Number(m *expr.Machine, all *expr.Mask) []uint32 {
 }
 
 // Merge adds the groups of other, and returns the number that each has here.
-func (k *Keys) Merge(other *Keys) []uint32 {
-	numbers := k.parts[0].merge(other.parts[0])
+func (k *Keys) Merge(t *lisp.Thread, other *Keys) []uint32 {
+	numbers := k.parts[0].merge(t, other.parts[0])
 	for i := range k.pairs {
 		theirs := &other.pairs[i]
-		left, right := renumber(theirs.left, numbers), renumber(theirs.right, k.parts[i+1].merge(other.parts[i+1]))
+		left, right := renumber(theirs.left, numbers), renumber(theirs.right, k.parts[i+1].merge(t, other.parts[i+1]))
 		k.join(i, left, right)
 		numbers = left
-	}
-	return numbers
-}
-
-func (x *Index) merge(other *Index) []uint32 {
-	numbers := make([]uint32, len(other.values))
-	for i, v := range other.values {
-		numbers[i] = x.Number(v)
 	}
 	return numbers
 }
