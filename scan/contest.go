@@ -98,7 +98,7 @@ func (c *contest) contenders(t *lisp.Thread, s *Scan, twoStages bool) []Selectio
 	s.work(t, len(starts)-1, c.cost, c.program, s.inputs(), nil, func(w *worker, task int) {
 		round := round{contest: c}
 		if c.keys != nil {
-			round.keys = group.NewKeys(c.keys, s.report.Hits)
+			round.keys = group.NewKeys(c.keys, rowsOf(s.selections[starts[task]:starts[task+1]]))
 		}
 		held := 0
 		defer func() { w.thread.Release(held) }()

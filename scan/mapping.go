@@ -22,7 +22,7 @@ func (s *Scan) foldMapped(t *lisp.Thread, f *fold, writes []writes) (done int) {
 			s.mapShards(t, 0, len(s.selections), writes, func(_ *lisp.Thread, _ int, each func(func(mapped))) { each(func(mapped) {}) })
 		}
 	default:
-		return s.foldInWaves(t, f, len(s.selections), s.selectedRows(), func(from, to int, do task) { s.mapShards(t, from, to, writes, do) })
+		return s.foldInWaves(t, f, len(s.selections), rowsOf(s.selections), func(from, to int, do task) { s.mapShards(t, from, to, writes, do) })
 	}
 	if s.attempt(t, all) {
 		done = len(s.selections)

@@ -23,16 +23,17 @@ func (s *Scan) inParallel(t *lisp.Thread, f *fold) (rest []Selection) {
 			}
 		}()
 	}
-	done, err := len(s.selections), errDeclined
+	done, err := 0, errDeclined
 	if plan := s.aggregation(t); plan != nil && (writes == nil || plan.when == nil) {
 		s.report.Reduce = "aggregates"
 		err = t.Try(func() { plan.run(t, s, f, writes) })
 	}
 	switch {
 	case err == nil:
+		done = len(s.selections)
 	case !errors.Is(err, errDeclined) || writes != nil && s.report.Reduce != "":
 		s.fellBack(err)
-		s.report.Reduce, done = "", 0
+		s.report.Reduce = ""
 	default:
 		s.report.Reduce = ""
 		if contest := s.reduction(t).contest; contest != nil && writes == nil {
@@ -110,7 +111,7 @@ func (w *worker) enter(i int) *Selection {
 // stretches returns where each task's selections start, and where the last one's end. Many
 // groups mean few tasks, since each task has all the groups to merge.
 func stretches(s *Scan, keys []*expr.Node, eachShard bool) []int {
-	tasks, rows := len(s.selections), s.selectedRows()
+	tasks, rows := len(s.selections), rowsOf(s.selections)
 	if !eachShard {
 		const rowsPerGroup, fewest, most = 64, 2, 32
 		worthwhile := rows / rowsPerGroup / guessGroups(s, keys, s.selections[0].Shard, rows)
@@ -125,9 +126,9 @@ func stretches(s *Scan, keys []*expr.Node, eachShard bool) []int {
 	return starts
 }
 
-func (s *Scan) selectedRows() (rows int) {
-	for i := range s.selections {
-		rows += s.selections[i].Count
+func rowsOf(selections []Selection) (rows int) {
+	for i := range selections {
+		rows += selections[i].Count
 	}
 	return rows
 }

@@ -31,7 +31,7 @@ func (a *aggregation) tally(t *lisp.Thread, s *Scan, starts []int, writes []writ
 	s.work(t, len(tallies), a.cost, a.program, s.inputs(), writes, func(w *worker, task int) {
 		tally := &tallies[task]
 		if tally.starts = values; a.keys != nil {
-			tally.keys = group.NewKeys(a.keys, s.report.Hits)
+			tally.keys = group.NewKeys(a.keys, rowsOf(s.selections[starts[task]:starts[task+1]]))
 		}
 		for _, part := range a.aggregates {
 			tally.accumulators = append(tally.accumulators, group.NewAccumulator(part.op))

@@ -63,7 +63,7 @@ func TestEffects(t *testing.T) {
 		`(lambda (x) (guard (e (#t (vector-fill! e x))) (raise shared)))`:                                     "vector-fill! on shared data",
 		`(lambda (x) (vector-fill! (call/cc (lambda (k) (k shared) (vector))) x))`:                            "vector-fill! on shared data",
 		`(lambda (x) (guard (e (#t (set! n 1))) (/ 1 x)))`:                                                    "set! of n",
-		`(lambda (x) (vector-fill! (setting) x))`:                                                             "parameter",
+		`(lambda (x) (vector-fill! (setting) x))`:                                                             "vector-fill! on shared data",
 		`(lambda (x) (let ((v (vector))) (do ((i 0 (+ i 1))) ((= i 2)) (vector-fill! v x) (set! v shared))))`: "vector-fill! on shared data",
 	} {
 		in := environment.NewInterp(lisp.Config{})

@@ -45,7 +45,7 @@ func (b *Builder) add(n Node) *Node {
 			n.column = manyColumns
 		}
 		n.outer, n.blind, n.fresh = min(n.outer, arg.outer), min(n.blind, arg.blind), n.fresh || arg.fresh
-		if !arg.IsConstant() || arg.fresh {
+		if !arg.IsConstant() || arg.def != nil && arg.def.Effects&lisp.Fresh != 0 {
 			n.cost = max(n.cost, arg.cost)
 		}
 		n.endless, n.symbolic = n.endless || arg.endless, n.symbolic || arg.symbolic

@@ -1,6 +1,8 @@
 package expr
 
 import (
+	"math"
+
 	"github.com/memlisp/memlisp/internal/kernel"
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/scan/cell"
@@ -8,8 +10,10 @@ import (
 )
 
 // A Numbering remembers which number a function gave to the value of a node, by
-// the value of its column. The zero Numbering is ready.
+// the value of its column.
 type Numbering struct {
+	// Rows is about how many it will see.
+	Rows int
 	domain
 	numbers []uint32 // each plus one
 }
@@ -19,7 +23,8 @@ type Numbering struct {
 // false, and does nothing, unless n reads just one narrow column.
 func (m *Machine) Number(n *Node, cache *Numbering, number func(lisp.Value) uint32, out []uint32) bool {
 	v := m.narrowColumn(n)
-	if v == nil {
+	const rowsPerComputation = 64
+	if v == nil || n.kind != column && int(v.column.MaxCode()) > max(math.MaxUint8, cache.Rows/rowsPerComputation) {
 		return false
 	}
 	if !cache.enter(v.column) {

@@ -26,7 +26,7 @@ type Index struct {
 
 // NewIndex returns an index for about the given number of values.
 func NewIndex(rows int) *Index {
-	x := new(Index)
+	x := &Index{byCode: expr.Numbering{Rows: rows}}
 	for typ := range x.ints {
 		x.ints[typ].limit = widestArray(rows)
 	}
