@@ -27,11 +27,6 @@ var showBuiltins = []lisp.Builtin{
 		},
 	},
 	{
-		Name: "summarize", Params: "table", Effects: lisp.ReadsTables | lisp.Fresh,
-		Doc: "Returns a table with a row for each column: its type, values, nils, distinct values, least, greatest and mean.",
-		Fn1: summarize,
-	},
-	{
 		Name: "plot", Params: "table [path]", Effects: lisp.Shared | lisp.ReadsTables,
 		Doc: "Draws a table in the terminal, or into an SVG file. One column of numbers makes a histogram. " +
 			"With more, the first column labels bars if it is text, and is otherwise the horizontal axis of a line.",
