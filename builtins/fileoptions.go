@@ -1,7 +1,6 @@
 package builtins
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -24,8 +23,7 @@ func fileOptions(args []lisp.Value, allowed string) *exchange.Request {
 		}
 		name := args[i].AsName()
 		if !slices.Contains(names, name) {
-			hint := cmp.Or(suggest.Hint(name, names), "; it takes "+strings.Join(names, ", "))
-			lisp.Fail("there is no option %q%s", name, hint)
+			lisp.Fail("there is no option %q among %s%s", name, strings.Join(names, ", "), suggest.Hint(name, names))
 		}
 		if i+1 == len(args) {
 			lisp.Fail("option '%s needs a value", name)

@@ -18,8 +18,12 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/memlisp/memlisp"
 	"github.com/memlisp/memlisp/persist/parquet"
@@ -71,10 +75,8 @@ func (s settings) run(console *console) (err error) {
 			return err
 		}
 	}
-	if s.readOnly && s.dir != "" { // Open would create it
-		if _, err := os.Stat(s.dir); err != nil {
-			return err
-		}
+	if err := s.checkDatabase(console); err != nil {
+		return err
 	}
 	db, err := memlisp.Open(s.dir, s.openOptions(console)...)
 	if err != nil {
@@ -98,6 +100,25 @@ func (s settings) run(console *console) (err error) {
 		}
 		return in.Print(ctx, v)
 	})
+}
+
+// checkDatabase catches two ways to mean a database and not get it.
+func (s settings) checkDatabase(console *console) error {
+	isFlag := func(arg string) bool {
+		name, _, _ := strings.Cut(arg, "=")
+		return name == "-db" || name == "--db"
+	}
+	if s.dir == "" && slices.ContainsFunc(s.args, isFlag) {
+		console.notice("tables are not saved: -db is an argument of the program here; as a flag it comes before " + s.args[0])
+	}
+	if !s.readOnly || s.dir == "" {
+		return nil
+	}
+	_, err := os.Stat(filepath.Join(s.dir, "manifest"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("there is no database in %s, and -read-only creates none", s.dir)
+	}
+	return err
 }
 
 // source returns the program to run and its name for errors.

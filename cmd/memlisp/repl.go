@@ -66,7 +66,10 @@ func runREPL(db *memlisp.DB, in *memlisp.Interp, console *console) (err error) {
 }
 
 func (r *repl) handle(src string) error {
-	if strings.TrimSpace(src) == toggleTiming {
+	switch strings.TrimSpace(src) {
+	case "help", ",help":
+		src = "(help)"
+	case toggleTiming:
 		r.timing = !r.timing
 		r.console.say(grid.Faint, map[bool]string{true: "timing is on", false: "timing is off"}[r.timing])
 		return nil

@@ -143,6 +143,7 @@ func TestErrorsLeaveTheSession(t *testing.T) {
 	tt.enter("(define kept 1)\r", "")
 	tt.enter("(car kept)\r", "car: expected a pair, got 1")
 	tt.enter(")\r", "repl-3:1:1")
+	tt.enter("help\r", "searches all help")
 	tt.enter(",time\r", "timing is on")
 	tt.enter("(+ kept 1)\r", " ms\n")
 	tt.send("(exit 5)\r")
