@@ -22,6 +22,8 @@ var separatorLine = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^"?(?i:sep)=([^[:alnum:][:cntrl:][:^ascii:]"]|\t)"?[\t,;| ]*(?:\r\n|\r|\n)`)
 })
 
+var jsonStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*(?:\[\s*)?\{\s*"[^"]*"\s*:`) })
+
 // open finds the separator and the header, and skips all before the first row.
 func open(s *exchange.Stream, r *exchange.Request) (exchange.Opening, error) {
 	separator, err := skipPreamble(s, r)
@@ -67,6 +69,9 @@ func skipPreamble(s *exchange.Stream, r *exchange.Request) (byte, error) {
 		return 0, err
 	}
 	separator := r.Separator
+	if separator == 0 && r.Skip == nil && jsonStart().Match(head) {
+		return 0, errors.New("the file looks like JSON; use read-jsonl, or give 'separator")
+	}
 	if match := separatorLine().FindSubmatch(head); match != nil && (r.Skip == nil || *r.Skip > 0) {
 		separator = cmp.Or(separator, match[1][0])
 		s.Skip(len(match[0]))

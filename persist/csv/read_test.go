@@ -236,6 +236,7 @@ func TestMalformed(t *testing.T) {
 		{Name: "not UTF-8", Text: "Title\n\na,b\n1,x\n2,Zo\xeb\n", Err: `line 5: the text is not UTF-8 (byte 0xEB); name its encoding, as in 'encoding`},
 		{Name: "not UTF-8 after a mark", Text: "\ufeffa\n\xeb\n", Err: "line 2: the text is not UTF-8"},
 		{Name: "UTF-16 without a mark", Text: "a\x00,\x00b\x00\n\x00", Err: "'encoding"},
+		{Name: "JSON Lines", Text: "{\"a\":1}\n{\"a\":2}\n", Err: "f1: the file looks like JSON; use read-jsonl"},
 		{Name: "workbook", Text: "PK\x03\x04\x14\x00", Err: "Excel workbook"},
 		{Name: "escapes in a message", Text: "a\n1\n\x1b[2J\n", Request: typed("a", shard.Int), Err: `"\x1b[2J"`},
 		{Name: "unknown column in types", Text: "price\n1\n", Request: typed("prize", shard.Int), Err: `did you mean "price"`},

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 
 	"github.com/memlisp/memlisp/persist/infer"
 	"github.com/memlisp/memlisp/persist/internal/pipeline"
@@ -64,7 +63,7 @@ func WriteParts(ctx context.Context, source *shard.Table, r *Request, newWriter 
 
 // liveColumns fills columns with the rows of s that are not deleted.
 func liveColumns(s *shard.Shard, columns []*shard.Column, scratch *shard.Scratch) (err error) {
-	live := RowsOutside(s.Deleted(), s.Len(), new([]uint16))
+	live := s.Deleted().Others(s.Len())
 	for i := range columns {
 		if columns[i], err = s.Column(i); err != nil {
 			return err
@@ -74,28 +73,4 @@ func liveColumns(s *shard.Shard, columns []*shard.Column, scratch *shard.Scratch
 		}
 	}
 	return nil
-}
-
-var allRows = sync.OnceValue(func() []uint16 {
-	rows := make([]uint16, shard.MaxRows)
-	for row := range rows {
-		rows[row] = uint16(row)
-	}
-	return rows
-})
-
-// RowsOutside returns those of the first n rows that are not in the set. The
-// result is only for reading, and may lie in room.
-func RowsOutside(set shard.Bitmap, n int, room *[]uint16) []uint16 {
-	if set == nil {
-		return allRows()[:n]
-	}
-	rows := (*room)[:0]
-	for _, row := range allRows()[:n] {
-		if !set.Has(int(row)) {
-			rows = append(rows, row)
-		}
-	}
-	*room = rows
-	return rows
 }

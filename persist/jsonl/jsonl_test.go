@@ -41,6 +41,8 @@ func TestRead(t *testing.T) {
 		{Name: "two arrays", Text: `[{"a":1}] [{"a":2}]`, Err: "nothing after the array"},
 		{Name: "not an object", Text: "{\"a\":1}\n7\n", Err: "line 2: expected a row"},
 		{Name: "repeated key", Text: `{"a":1,"a":2}`, Err: `the key "a" twice`},
+		{Name: "two keys for one column", Text: `{"":1,"unnamed":2} {"":3}`, Err: `the key "unnamed" twice`},
+		{Name: "repeated key in a later row", Text: `{"a":1,"b":2} {"b":1,"a":2} {"a":1,"b":2,"a":3}`, Err: `the key "a" twice`},
 		{Name: "too deep", Text: `{"a":` + strings.Repeat("[", 1e6), Err: "nested more than"},
 		{Name: "not UTF-8", Text: "{\"a\":\"\xeb\"}", Err: "'encoding"},
 		{Name: "long cell", Text: "{\"a\":1}\n{\"a\":\"" + strings.Repeat("x", exchange.MaxRowBytes+1) + `"}`, Err: "line 2: the row is longer than 64 MiB"},

@@ -2,7 +2,6 @@ package jsonl
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -168,9 +167,14 @@ func (s *splitter) addValue(parser *infer.Parser, line int) error {
 	return err
 }
 
+var emptyKey = string(datum.AppendText(nil, datum.String, ""))
+
 func (s *splitter) key() (*key, error) {
 	if _, err := s.value(); err != nil {
 		return nil, s.fail(err.Error())
+	}
+	if string(s.cell) == emptyKey { // a column needs a name
+		s.cell = datum.AppendText(s.cell[:0], datum.String, "unnamed")
 	}
 	if k := s.keys[string(s.cell)]; k != nil {
 		return k, nil
@@ -180,8 +184,7 @@ func (s *splitter) key() (*key, error) {
 	}
 	cell := string(s.cell)
 	token, _ := datum.NewReader(cell).Next() // the parser's cells are whole
-	// A column needs a name.
-	s.keys[cell] = &key{name: token.Text, parser: s.part.Column(cmp.Or(token.Text, "unnamed"))}
+	s.keys[cell] = &key{name: token.Text, parser: s.part.Column(token.Text)}
 	return s.keys[cell], nil
 }
 

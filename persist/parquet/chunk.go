@@ -37,7 +37,6 @@ type chunkWriter struct {
 
 	scratch               shard.Scratch
 	page, levels, encoded []byte
-	room                  []uint16
 	codes                 []uint32
 	indexes               []int32
 }
@@ -47,7 +46,7 @@ func (w *chunkWriter) add(c *shard.Column, field int, meta *format.ColumnMetaDat
 	meta.Codec, meta.NumValues, meta.Encoding = format.Snappy, int64(c.Len()), []format.Encoding{format.RLE, format.Plain}
 	meta.Statistics.NullCount = int64(c.Nils().Count())
 	w.meta, w.column = meta, c
-	w.present = exchange.RowsOutside(c.Nils(), c.Len(), &w.room)
+	w.present = c.Nils().Others(c.Len())
 	if entries, ok := w.dictionary(); ok {
 		return w.addCoded(entries)
 	}

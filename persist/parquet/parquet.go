@@ -3,7 +3,7 @@
 //
 //	in := db.NewInterp(memlisp.WithFormat(parquet.Format()), memlisp.WithFS(data))
 //
-// Each column of each stretch of about a million rows is decoded and encoded
+// Each column of each stretch of up to two million rows is decoded and encoded
 // into shards by itself, so the work spreads over all cores and little is held
 // beside the result.
 package parquet
