@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/memlisp/memlisp/bench/corners"
+	"github.com/memlisp/memlisp/bench/growth"
 	"github.com/memlisp/memlisp/bench/interpreter"
 	"github.com/memlisp/memlisp/bench/loading"
 	"github.com/memlisp/memlisp/bench/measure"
@@ -48,6 +49,7 @@ var families = []measure.Family{
 	corners.Queries,
 	corners.Tables,
 	corners.Files,
+	growth.Family,
 }
 
 func main() {
@@ -92,7 +94,9 @@ func run() error {
 		if err != nil {
 			return err
 		}
-		all = append(all, results...)
+		if !family.Unranked {
+			all = append(all, results...)
+		}
 	}
 	if len(chosen) == len(families) {
 		measure.PrintWorst(os.Stdout, all, 10)
