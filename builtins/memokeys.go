@@ -98,21 +98,17 @@ func inquiryOf(offers, wishes lisp.Value) *memo.Inquiry {
 	return q
 }
 
-// entriesOn returns the entries that start from the table that a constant stands for.
-func (s *Session) entriesOn(t *lisp.Thread, base lisp.Value) (entries []*memo.Entry) {
-	s.eachGroup(t, constantValue(base), lisp.Empty, func(g *memo.Group) { entries = append(entries, g.Entries...) })
-	return entries
-}
-
 func listCandidates(t *lisp.Thread, args []lisp.Value) lisp.Value {
 	s := SessionOf(t)
-	var inquiry *memo.Inquiry
-	if len(args) == 3 {
-		inquiry = inquiryOf(args[1], args[2])
-	}
-	found := slices.DeleteFunc(s.entriesOn(t, args[0]), func(e *memo.Entry) bool {
-		return inquiry != nil && !inquiry.Admits(e) || !s.sees(e, e.Latest())
+	var found []*memo.Entry
+	s.eachGroup(t, constantValue(args[0]), lisp.Empty, func(g *memo.Group) {
+		if len(args) == 3 {
+			found = append(found, g.Admitted(t, inquiryOf(args[1], args[2]))...)
+		} else {
+			found = append(found, g.Entries...)
+		}
 	})
+	found = slices.DeleteFunc(found, func(e *memo.Entry) bool { return !s.sees(e, e.Latest()) })
 	memo.SortByCost(found)
 	list := lisp.Empty
 	for _, e := range slices.Backward(found) {
@@ -123,14 +119,7 @@ func listCandidates(t *lisp.Thread, args []lisp.Value) lisp.Value {
 
 func neededRanks(t *lisp.Thread, base, key lisp.Value) lisp.Value {
 	var ranks []float64
-	wanted := asNeed(key).Key
-	for _, e := range SessionOf(t).entriesOn(t, base) {
-		for _, need := range e.Needs {
-			if need.Key == wanted {
-				ranks = append(ranks, need.Rank)
-			}
-		}
-	}
+	SessionOf(t).eachGroup(t, constantValue(base), lisp.Empty, func(g *memo.Group) { ranks = append(ranks, g.Ranks(t, asNeed(key).Key)...) })
 	slices.Sort(ranks)
 	var values []lisp.Value
 	for _, rank := range slices.Compact(ranks) {

@@ -15,23 +15,53 @@ type Group struct {
 	// Longest is the length of their longest text.
 	Longest int
 
-	scalars atomic.Pointer[map[uint64]bool] // by their hashes
+	indexed atomic.Pointer[groupIndex]
+}
+
+// A groupIndex keeps the cost of a search from growing with the entries that it does not find.
+type groupIndex struct {
+	scalars     map[uint64]bool // by their hashes
+	byFirstNeed map[uint64][]*Entry
+	ranks       map[uint64][]float64 // at which each key is needed
+}
+
+func (g *Group) index(t *lisp.Thread) *groupIndex {
+	if known := g.indexed.Load(); known != nil {
+		return known
+	}
+	x := &groupIndex{map[uint64]bool{}, map[uint64][]*Entry{}, map[uint64][]float64{}}
+	for _, e := range g.Entries {
+		for _, hash := range e.scalarHashes(t) {
+			x.scalars[hash] = true
+		}
+		x.byFirstNeed[e.Needs[0].Key] = append(x.byFirstNeed[e.Needs[0].Key], e)
+		for _, need := range e.Needs {
+			x.ranks[need.Key] = append(x.ranks[need.Key], need.Rank)
+		}
+	}
+	g.indexed.Store(x)
+	return x
 }
 
 // MayHave reports whether one of the queries may have a constant that is a scalar. False is certain.
 func (g *Group) MayHave(t *lisp.Thread, constant lisp.Value) bool {
-	known := g.scalars.Load()
-	if known == nil {
-		all := map[uint64]bool{}
-		for _, e := range g.Entries {
-			for _, hash := range e.scalarHashes(t) {
-				all[hash] = true
+	return g.index(t).scalars[lisp.Hash(constant)]
+}
+
+// Ranks returns those at which entries need a key. Callers must not change the slice.
+func (g *Group) Ranks(t *lisp.Thread, key uint64) []float64 { return g.index(t).ranks[key] }
+
+// Admitted returns the entries that are worth comparing with a query, oldest first.
+func (g *Group) Admitted(t *lisp.Thread, q *Inquiry) (found []*Entry) {
+	for key := range q.Offers {
+		for _, e := range g.index(t).byFirstNeed[key] {
+			if q.admits(e) {
+				found = append(found, e)
 			}
 		}
-		known = &all
-		g.scalars.Store(known)
 	}
-	return (*known)[lisp.Hash(constant)]
+	slices.SortFunc(found, func(a, b *Entry) int { return cmp.Compare(a.ID, b.ID) })
+	return found
 }
 
 func (e *Entry) scalarHashes(t *lisp.Thread) []uint64 {
@@ -63,8 +93,7 @@ type Inquiry struct {
 // A Wish is granted by an entry that gives at least one key of each set.
 type Wish [][]uint64
 
-// Admits reports whether e is worth comparing with the query.
-func (q *Inquiry) Admits(e *Entry) bool {
+func (q *Inquiry) admits(e *Entry) bool {
 	for _, need := range e.Needs {
 		if rank, ok := q.Offers[need.Key]; !ok || rank < need.Rank {
 			return false
