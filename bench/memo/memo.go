@@ -39,6 +39,8 @@ const (
 
 	insertRow = `(insert nil "sales" '(region qty price) '(("west" 3 9.5)))`
 	updateRow = `(scan nil "sales" '(id) (lambda (id) (= id 5000)) '(qty $update) (lambda (q $update) ($update (list "qty" (- 51 q)))))`
+	updateAny = `(scan nil "sales" '(id) (lambda (id) (= id (modulo (* %d 1037389) (row-count sales))))
+	                   '(price $update) (lambda (p $update) ($update (list "price" (if (= p 9.5) 8.5 9.5)))))`
 
 	sumScan     = `(list (list (memo-scan nil "sales" '() (lambda () #t) '(qty price) (lambda (q p) (* q p)) + 0)))`
 	byKeyScan   = `(map (lambda (p) (list (car p) (cdr p))) (hash-table->alist (memo-scan nil "sales" '() (lambda () #t) '(region qty price) (lambda (r q p) (cons r (* q p))) (by-key +))))`
@@ -51,8 +53,13 @@ var workloads = []workload{
 	{name: "overlapping: more ops", stored: store(byRegion), timed: onSales(byRegion + `(sort (desc revenue)) (limit 3)`), target: 200},
 	{name: "overlapping: coarser groups", stored: store(byStore), timed: onSales(byRegion), target: 200},
 	{name: "overlapping: a new constant each time", stored: store(byRegion), timed: onSales(byRegion + `(sel (> n %d))`), target: 200},
+	{
+		name: "overlapping: a narrower bound each time", stored: store(byStore + `(sel (> n 100))`),
+		timed: onSales(byStore + `(sel (> n 10%d)) (tabu () (groups (count)))`), target: 200,
+	},
 	{name: "memo-scan: sum, after an insert", before: insertRow, timed: sumScan, target: 50},
 	{name: "memo-scan: sum, after an update", before: updateRow, timed: sumScan, target: 50},
+	{name: "memo-scan: sum, after an update of another shard each time", before: updateAny, timed: sumScan, target: 50},
 	{name: "memo-scan: by-key, after an insert", before: insertRow, timed: byKeyScan, target: 50},
 	{name: "memo-scan: by-key, after an update", before: updateRow, timed: byKeyScan, target: 50},
 	{name: "memo-scan: own reducers, after an update", before: updateRow, timed: ownReducers, target: 50},
@@ -113,7 +120,7 @@ func (b *bench) measure(report *measure.Report, w workload) error {
 	for first := 0; first <= b.runs; first += turns {
 		for side, src := range sides {
 			for run := first; run < first+turns; run++ {
-				if _, err := b.eval(w.before); err != nil {
+				if _, err := b.eval(numbered(w.before, run)); err != nil {
 					return err
 				}
 				elapsed, got, err := b.once(src, run)
@@ -132,13 +139,15 @@ func (b *bench) measure(report *measure.Report, w workload) error {
 	return errors.Join(err, duel.Compare(got, rows[1]))
 }
 
+func numbered(src string, run int) string { return strings.ReplaceAll(src, "%d", strconv.Itoa(run)) }
+
 func median(times []time.Duration) time.Duration {
 	slices.Sort(times)
 	return times[len(times)/2]
 }
 
 func (b *bench) once(src string, run int) (time.Duration, [][]any, error) {
-	src = strings.ReplaceAll(src, "%d", strconv.Itoa(run))
+	src = numbered(src, run)
 	start := time.Now()
 	value, err := b.eval(src)
 	elapsed := time.Since(start)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"strconv"
 
 	_ "github.com/mattn/go-sqlite3" // the driver
 
@@ -60,19 +61,24 @@ func addSmall(c measure.Config, report *measure.Report) (err error) {
 	return err
 }
 
-// compareSmall has both sides plan the query anew for each run. In a procedure, its text is read only once.
+// compareSmall has SQLite prepare the query anew for each run. An interpreter reads a text that it has seen only once more.
 func compareSmall(c measure.Config, report *measure.Report, in *memlisp.Interp, peer *sql.DB, w duel.Workload) error {
 	ctx := context.Background()
 	if _, err := in.Eval(ctx, "(define (ask) "+w.Scheme+")"); err != nil {
 		return err
 	}
 	theirs, want, err := timeSmall(c, func() ([][]any, error) { return duel.Query(peer, w.SQL) })
+	texts := 0
 	for _, way := range []struct {
 		name string
 		run  func() (memlisp.Value, error)
 	}{
 		{", in a procedure", func() (memlisp.Value, error) { return in.Call(ctx, "ask") }},
 		{", from text", func() (memlisp.Value, error) { return in.Eval(ctx, w.Scheme) }},
+		{", from a new text each time", func() (memlisp.Value, error) {
+			texts++
+			return in.Eval(ctx, w.Scheme+" ; "+strconv.Itoa(texts))
+		}},
 	} {
 		ours, value, runErr := timeSmall(c, way.run)
 		got, readErr := memlisp.As[[][]any](value)

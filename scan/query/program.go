@@ -96,7 +96,8 @@ func Parse(list lisp.Value) *Program {
 
 // Run executes the steps. It first gets each table from the value in its slot.
 func (p *Program) Run(t *lisp.Thread, run *relation.Run, slots []lisp.Value, table func(lisp.Value) *shard.Table) relation.Result {
-	x := &execution{run: run, slots: slots, tables: make([]*shard.Table, len(slots)), columns: make([]*relation.Column, p.columns)}
+	room := make([]*relation.Column, 3*p.columns)
+	x := &execution{run: run, slots: slots, tables: make([]*shard.Table, len(slots)), columns: room[:p.columns:p.columns], room: room[p.columns:]}
 	for _, slot := range p.tables {
 		x.tables[slot] = table(slots[slot])
 	}
@@ -112,6 +113,7 @@ type execution struct {
 
 	rows    *relation.Relation
 	columns []*relation.Column // by number; nil for those that do not exist in these rows
+	room    []*relation.Column // for get
 	result  relation.Result
 }
 
@@ -132,7 +134,11 @@ func (x *execution) nested(t *lisp.Thread, steps steps) *execution {
 
 // get returns the columns that have the given numbers.
 func (x *execution) get(numbers []int) []*relation.Column {
-	columns := make([]*relation.Column, len(numbers))
+	if len(x.room) < len(numbers) {
+		x.room = make([]*relation.Column, len(numbers))
+	}
+	columns := x.room[:len(numbers):len(numbers)]
+	x.room = x.room[len(numbers):]
 	for i, n := range numbers {
 		columns[i] = x.columns[n]
 	}

@@ -56,3 +56,16 @@ func TestMemoScanReadsOnlyWhatChanged(t *testing.T) {
 		  (tallied 'calls))
 		(test '(40000 0 16384 0) (map-in-order calls-after '(unread unread n n)))`)
 }
+
+func TestStaleEntriesFollowTheChange(t *testing.T) {
+	in := newInterp(shard.MaxRows, false)
+	eval(t, in, `
+		(create-table nil 't '((id int key) (k int)))
+		(insert nil 't '(id k) (map (lambda (i) (list i (modulo i 3))) (iota 30000)))
+		(define q (query (table nil 't) (sel (> k 0)) (tabu (k) (top (max id))) (sort (desc top))))
+		(define (after id k) (upsert nil 't '(id k) (list (list id k))) (rows q))
+		(memo-set! q)
+		(after 30000 1)`)
+	in.Config().StepLimit = 10_000 // fewer than there are rows
+	lisptest.Run(t, in, "changes", "(test '((2 30001) (1 30000)) (after 30001 2)) (test '((1 30000) (2 29999)) (after 30001 0))")
+}
