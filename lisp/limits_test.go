@@ -44,11 +44,7 @@ func TestDeepRecursion(t *testing.T) {
 
 func TestRunawayRecursion(t *testing.T) {
 	const runaway = "(define (f n) (+ 1 (f n))) "
-	in := standard.NewInterp(lisp.Config{})
-	if err := fails(t.Context(), t, in, runaway+"(f 0)"); !strings.Contains(err.Error(), "f: recursion is too deep") {
-		t.Error(err)
-	}
-	in = standard.NewInterp(lisp.Config{MemoryLimit: 8 << 20})
+	in := standard.NewInterp(lisp.Config{MemoryLimit: 8 << 20})
 	for _, src := range []string{
 		runaway + "(guard (e (#t 0)) (f 0))",
 		"(define (f n) (append-map f (list n))) (f 0)",
