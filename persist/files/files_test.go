@@ -112,6 +112,26 @@ func TestCreateReplacesWholeOrNotAtAll(t *testing.T) {
 	}
 }
 
+// A flakyFile fails its first sync only, as Linux reports a lost write once.
+type flakyFile struct {
+	io.Writer
+	failure error
+}
+
+func (f *flakyFile) Sync() (err error) {
+	err, f.failure = f.failure, nil
+	return err
+}
+
+func TestFailureOfAnySyncFailsTheWrite(t *testing.T) {
+	failure := errors.New("failure")
+	for _, size := range []int{1, syncBytes} {
+		if err := fillAndSync(&flakyFile{io.Discard, failure}, writing(string(make([]byte, size)))); !errors.Is(err, failure) {
+			t.Errorf("%d bytes: got %v", size, err)
+		}
+	}
+}
+
 func TestCreateAppendsToAnOpenFile(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("there is no /dev/fd")

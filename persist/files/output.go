@@ -2,6 +2,7 @@ package files
 
 import (
 	"bufio"
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -9,6 +10,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Create makes the file name hold what write writes, compressed if its
@@ -78,14 +81,45 @@ func renameInto(name string, old fs.FileInfo, fill func(io.Writer) error) (err e
 	if old != nil {
 		_ = file.Chmod(mode) // undoes the umask, on file systems that have modes
 	}
-	if err := fill(file); err != nil {
-		return err
-	}
-	if err := file.Sync(); err != nil {
+	if err := fillAndSync(file, fill); err != nil {
 		return err
 	}
 	if err := file.Close(); err != nil {
 		return err
 	}
 	return os.Rename(temporary, name)
+}
+
+// syncBytes is how much is written before the disk is set to work on it.
+const syncBytes = 4 << 20
+
+type syncer interface {
+	io.Writer
+	Sync() error
+}
+
+// fillAndSync syncs in the background while the file grows, so that the last
+// sync has little left to wait for. A failure may be reported to only one of
+// them, so each counts.
+func fillAndSync(file syncer, fill func(io.Writer) error) error {
+	w := &syncingWriter{file: file}
+	w.syncs.SetLimit(1)
+	if err := cmp.Or(fill(w), w.syncs.Wait()); err != nil {
+		return err
+	}
+	return file.Sync()
+}
+
+type syncingWriter struct {
+	file     syncer
+	unsynced int
+	syncs    errgroup.Group
+}
+
+func (w *syncingWriter) Write(p []byte) (int, error) {
+	n, err := w.file.Write(p)
+	if w.unsynced += n; w.unsynced >= syncBytes && w.syncs.TryGo(w.file.Sync) {
+		w.unsynced = 0
+	}
+	return n, err
 }
