@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"strconv"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/pbnjay/memory"
@@ -63,7 +64,12 @@ func parseFlags(args []string) (settings, error) {
 	}
 	flags.BoolVar(&s.readOnly, "read-only", false, "")
 	flags.BoolVar(&s.noSync, "no-sync", false, "")
-	flags.Uint64Var(&s.memoryMiB, "memory", 0, "")
+	flags.Func("memory", "", func(size string) (err error) {
+		if s.memoryMiB, err = strconv.ParseUint(size, 10, 64); err != nil {
+			return errors.New("give a whole number of MiB, such as 4096")
+		}
+		return nil
+	})
 	if err := flags.Parse(args); err != nil {
 		return s, err
 	}

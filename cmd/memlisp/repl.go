@@ -69,6 +69,9 @@ func (r *repl) handle(src string) error {
 	switch strings.TrimSpace(src) {
 	case "help", ",help":
 		src = "(help)"
+	case "exit", ",exit", ",quit", ",q":
+		r.console.say(grid.Faint, "(exit) or Ctrl-D leaves")
+		return nil
 	case toggleTiming:
 		r.timing = !r.timing
 		r.console.say(grid.Faint, map[bool]string{true: "timing is on", false: "timing is off"}[r.timing])

@@ -144,6 +144,7 @@ func TestErrorsLeaveTheSession(t *testing.T) {
 	tt.enter("(car kept)\r", "car: expected a pair, got 1")
 	tt.enter(")\r", "repl-3:1:1")
 	tt.enter("help\r", "searches all help")
+	tt.enter("exit\r", "(exit) or Ctrl-D leaves")
 	tt.enter(",time\r", "timing is on")
 	tt.enter("(+ kept 1)\r", " ms\n")
 	tt.send("(exit 5)\r")
