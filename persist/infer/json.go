@@ -1,7 +1,6 @@
 package infer
 
 import (
-	"bytes"
 	"math"
 	"math/bits"
 	"unsafe"
@@ -86,22 +85,20 @@ func (j *judgement) addJSONString(text []byte, rules *Rules, reading Reading) {
 func (p *Parser) AddShortJSON(text []byte) int {
 	left := p.Evidence.possible &^ (asAny | noComma)
 	switch {
-	case bytes.HasPrefix(text, []byte("null")):
+	case len(text) < len("false"):
+	case string(text[:4]) == "null":
 		p.AddNil()
 		return len("null")
-	case p.rules.Nulls != nil || p.reading == asAny || len(text) == 0 || left == 0:
+	case p.rules.Nulls != nil || p.reading == asAny || left == 0:
 	case left&^(ints|floats) == 0:
 		return p.addJSONNumber(text, left&ints != 0)
 	case text[0] == '"':
 		return p.addPlainString(text, left == asText)
-	case left == asBool:
-		for value, spelling := range [...]string{"false", "true"} {
-			if bytes.HasPrefix(text, []byte(spelling)) {
-				p.addValue(int64(value))
-				p.Evidence.counts[kindBool]++
-				return len(spelling)
-			}
-		}
+	case left == asBool && (string(text[:4]) == "true" || string(text[:5]) == "false"):
+		truth := int(text[0] >> 4 & 1) // t is 0x74, and f 0x66
+		p.addValue(int64(truth))
+		p.Evidence.counts[kindBool]++
+		return len("false") - truth
 	}
 	return 0
 }
