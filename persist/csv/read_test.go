@@ -130,8 +130,8 @@ func TestCells(t *testing.T) {
 
 // TestColumns reads each list of cells as one column, beside an id.
 func TestColumns(t *testing.T) {
-	decimal := func(mark byte) request { return request{Rules: infer.Rules{Decimal: mark}} }
-	pattern := func(p string) request { return request{Rules: infer.Rules{DateFormat: p}} }
+	decimal := func(mark byte) request { return request{Decimal: mark} }
+	pattern := func(p string) request { return request{DateFormat: p} }
 	const text = "" // the column keeps its text
 	all := cases{
 		{Text: "0|-12|+7|9223372036854775807|-9223372036854775808", Want: "int 0 -12 7 9223372036854775807 -9223372036854775808"},

@@ -4,12 +4,11 @@ import (
 	"testing"
 
 	"github.com/memlisp/memlisp/persist/exchange/exchangetest"
-	"github.com/memlisp/memlisp/persist/infer"
 )
 
 func TestRoundTrip(t *testing.T) {
 	exchangetest.RoundTrip(t, Format(), request{}, true)
-	exchangetest.RoundTrip(t, Format(), request{Separator: ';', Rules: infer.Rules{Decimal: ','}}, true)
+	exchangetest.RoundTrip(t, Format(), request{Separator: ';', Decimal: ','}, true)
 	exchangetest.RoundTrip(t, Format(), request{Separator: '-', RawFormulas: true}, true)
 }
 

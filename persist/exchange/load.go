@@ -160,7 +160,7 @@ func (l *load) find(name string) (*column, error) {
 		if len(l.columns) == l.format.MaxColumns {
 			return nil, fmt.Errorf("there are more than %d columns", l.format.MaxColumns)
 		}
-		c = &column{Field: Field{Name: result}, spec: spec, evidence: infer.NewEvidence(spec)}
+		c = &column{Name: result, spec: spec, evidence: infer.NewEvidence(spec)}
 		l.columns = append(l.columns, c)
 	}
 	l.byName[name], l.byName[result] = c, c

@@ -2,7 +2,9 @@ package parquet
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
+	"hash/crc32"
 	"math"
 	"math/big"
 	"math/rand/v2"
@@ -12,6 +14,8 @@ import (
 	"time"
 
 	pq "github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/memlisp/memlisp/persist/exchange"
 	"github.com/memlisp/memlisp/persist/exchange/exchangetest"
@@ -83,6 +87,26 @@ func TestTypes(t *testing.T) {
 		{Name: "as dates", Text: columnOf(t, pq.String(), "2024-01-31"), Request: as(shard.Date), Want: "v date 2024-01-31"},
 		{Name: "append that would round", Text: floats, Request: exchange.Request{Target: []exchange.Field{{Name: "V", Type: shard.Int}}}, Err: `f1: column "V": row 1 has "2.5"`},
 		{Name: "not Parquet", Text: "a,b\n1,2\n", Err: "f1 is truncated or damaged, or is not Parquet"},
+	})
+}
+
+// DuckDB starts such a page with the unsigned value, where the library wants it wrapped to 32 bits.
+func TestLargeUnsignedDeltaIsRefusedByName(t *testing.T) {
+	file := columnOf(t, pq.Encoded(pq.Uint(32), &pq.DeltaBinaryPacked), uint32(1<<31))
+	wrapped, unsigned := binary.AppendVarint(nil, math.MinInt32), binary.AppendVarint(nil, 1<<31)
+	start := strings.Index(file, string(wrapped))
+	changed := []byte(file[:start] + string(unsigned) + file[start+len(wrapped):])
+
+	var header format.PageHeader
+	page := bytes.NewReader(changed[len(magic):])
+	if err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(page)).Decode(&header); err != nil {
+		t.Fatal(err)
+	}
+	crc := int32(crc32.ChecksumIEEE(changed[len(changed)-page.Len():][:header.CompressedPageSize]))
+	changed = bytes.Replace(changed, binary.AppendVarint(nil, int64(header.CRC)), binary.AppendVarint(nil, int64(crc)), 1)
+	exchangetest.Run(t, Format(), []exchangetest.Case{
+		{Name: "wrapped", Text: file, Want: "v int 2147483648"},
+		{Name: "unsigned", Text: string(changed), Err: "delta-encoded 32-bit unsigned integers"},
 	})
 }
 

@@ -131,7 +131,7 @@ func (l *load) addColumns(f *file, byName map[string]*column) error {
 		}
 		c := byName[name]
 		if c == nil {
-			c = &column{Field: exchange.Field{Name: name}, spec: spec, nodes: map[*file]*node{}}
+			c = &column{Name: name, spec: spec, nodes: map[*file]*node{}}
 			byName[name], l.columns = c, append(l.columns, c)
 		}
 		if c.nodes[f] != nil {
