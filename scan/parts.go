@@ -13,7 +13,7 @@ import (
 // so an incremental scan keeps them for blocks of a shard, for shards, and for runs of shards.
 
 const (
-	blockRows = 16384
+	blockRows = 8192
 	// maxBlockKeys keeps the parts of blocks small beside the work that they save.
 	maxBlockKeys = 256
 	// mergedAtOnce is the number of parts that make one of the next level.
@@ -43,6 +43,7 @@ func (a *aggregation) inBlocks(t *lisp.Thread, s *Scan, stale []staleShard) []li
 			if part, known := stale[i].part(b, len(blocks[i]), from, to); known {
 				blocks[i][b] = part
 			} else if hits := selection.within(from, to); hits.Count > 0 {
+				hits.partial = stale[i].known > 0 && size < rows
 				wanted, parts = append(wanted, hits), append(parts, &blocks[i][b])
 			}
 		}

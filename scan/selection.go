@@ -20,6 +20,7 @@ type Selection struct {
 	marks shard.Bitmap
 	// If to is set, only the rows between the two are meant. Only a Batcher heeds that.
 	from, to int
+	partial  bool // most of the shard is not read
 }
 
 // span returns the rows of the shard that the selection lies between.
@@ -138,7 +139,7 @@ func (b *Batcher) inPlace(t *lisp.Thread, s *Selection) iter.Seq2[expr.Batch, *e
 			default:
 				b.live.Fill(to - from)
 			}
-			if b.live.Any() && !yield(expr.Batch{Shard: s.Shard, From: from, To: to}, &b.live) {
+			if b.live.Any() && !yield(expr.Batch{Shard: s.Shard, From: from, To: to, Partial: s.partial}, &b.live) {
 				return
 			}
 		}

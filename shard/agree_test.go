@@ -37,6 +37,16 @@ func (h *history) check(t *Table, m *model) {
 func (h *history) checkValues(s *Shard, column int, rows []uint16, want []modelRow) {
 	got, err := s.Gather(column, rows, new(Scratch))
 	h.must(err)
+	if len(rows) > 0 {
+		from := int(slices.Min(rows))
+		stretch, err := s.Decode(column, from, int(slices.Max(rows))+1, new(Scratch))
+		h.must(err)
+		for i, row := range rows {
+			if cell := stretch.Get(int(row) - from); !cell.Identical(want[i].cells[column]) {
+				h.Fatalf("column %d decodes to %v, want %v", column, cell, want[i].cells[column])
+			}
+		}
+	}
 	if h.r.IntN(4) == 0 {
 		c, err := s.Column(column)
 		h.must(err)

@@ -112,6 +112,26 @@ func (s *Shard) Gather(column int, rows []uint16, scratch *Scratch) (Vector, err
 	return v, nil
 }
 
+// Decode is Column.Decode without folding patches.
+func (s *Shard) Decode(column, from, to int, scratch *Scratch) (Vector, error) {
+	p := s.parts[column]
+	if err := p.source.ready(); err != nil {
+		return Vector{}, err
+	}
+	v := p.source.view(s.rows).Gather(everyRow()[from:to], scratch) // a copy, unlike what Decode gives
+	if set := p.patches; set != nil {
+		for place := seekMark(set.rows, 0, uint16(from)); place < len(set.rows) && int(set.rows[place]) < to; place++ {
+			scratch.put(&v, int(set.rows[place])-from, set.values.Get(place))
+		}
+	}
+	for place := range p.logged {
+		if row := int(p.log.rows[place]); from <= row && row < to {
+			scratch.put(&v, row-from, p.log.values.get(place))
+		}
+	}
+	return v, nil
+}
+
 // Bounds returns a summary that covers the column's values, and perhaps some
 // that are gone, without loading or folding it. Nils tells only whether there
 // may be any.

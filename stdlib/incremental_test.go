@@ -54,7 +54,7 @@ func TestMemoScanReadsOnlyWhatChanged(t *testing.T) {
 		  (upsert nil 't (list 'id column) '((20000 -1)))
 		  (memo-scan nil 't '() (lambda () #t) '(id n) (lambda (id n) (tally 'calls (+ id n))) + 0)
 		  (tallied 'calls))
-		(test '(40000 0 16384 0) (map-in-order calls-after '(unread unread n n)))`)
+		(test '(40000 0 8192 0) (map-in-order calls-after '(unread unread n n)))`)
 }
 
 func TestStaleEntriesFollowTheChange(t *testing.T) {

@@ -12,6 +12,8 @@ type Batch struct {
 	Shard    *shard.Shard
 	From, To int
 	Rows     []uint16
+	// Partial says that most of the shard will not be read.
+	Partial bool
 }
 
 // Len returns the number of places.
@@ -40,8 +42,8 @@ func (m *Machine) loadColumn(n *Node, r *register) *Vec {
 // until they are needed.
 func (v *Vec) Load(t *lisp.Thread, b *Batch, index int) *Vec {
 	// Folding a column's patches in pays only if many of its rows are read.
-	if b.Rows != nil && len(b.Rows) < BatchSize && b.Shard.Patched(index) {
-		values, err := b.Shard.Gather(index, b.Rows, &v.scratch)
+	if (b.Partial || b.Rows != nil && len(b.Rows) < BatchSize) && b.Shard.Patched(index) {
+		values, err := b.unfolded(index, &v.scratch)
 		lisp.Check(err)
 		bounds := b.Shard.Bounds(index)
 		return v.adopt(t, values, &bounds)
@@ -67,6 +69,13 @@ func (v *Vec) Load(t *lisp.Thread, b *Batch, index int) *Vec {
 	}
 	v.Min, v.Max = v.ends.min, v.ends.max
 	return v.loadNils(c, b)
+}
+
+func (b *Batch) unfolded(column int, scratch *shard.Scratch) (shard.Vector, error) {
+	if b.Rows != nil {
+		return b.Shard.Gather(column, b.Rows, scratch)
+	}
+	return b.Shard.Decode(column, b.From, b.To, scratch)
 }
 
 func (v *Vec) loadNils(c *shard.Column, b *Batch) *Vec {
