@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/memo"
@@ -66,7 +67,7 @@ type memoState struct {
 	own        memo.Store // serves a session that was given none
 	shelf      memo.Shelf
 	recordings recordings
-	rewrites   memo.Cache[rewrite]
+	rewrites   atomic.Pointer[rewriteCache]
 	scans      memo.Cache[*memo.Partials] // those that are private
 }
 
@@ -127,7 +128,7 @@ func clearEntries(t *lisp.Thread, _ []lisp.Value) lisp.Value {
 	s := SessionOf(t)
 	s.removeEntries(t, s.visibleEntries(t)...)
 	s.memo.scans.Clear()
-	if s.memo.rewrites.Clear(); s.Schemas == nil && !s.ReadOnly {
+	if s.memo.rewrites.Store(nil); s.Schemas == nil && !s.ReadOnly {
 		s.entries().Scans.Clear()
 	}
 	return lisp.Unspecified

@@ -88,9 +88,24 @@ func (s *search) placeholderFor(constant lisp.Value) lisp.Value {
 
 // A rewrite is the outcomes of matching one shape, and what they rest on.
 type rewrite struct {
-	variants        []*variant
+	variants []*variant
+	forms    []closed.Form // they hold the values that the key knows by their identity
+}
+
+// A rewriteCache holds the rewrites onto one set of entries. Those onto earlier sets would keep evicted results alive.
+type rewriteCache struct {
+	memo.Cache[rewrite]
 	shared, private *memo.Catalog
-	forms           []closed.Form // they hold the values that the key knows by their identity
+}
+
+func (s *Session) rewrites(t *lisp.Thread) *rewriteCache {
+	shared, private := s.catalog(t), s.memo.shelf.Catalog()
+	c := s.memo.rewrites.Load()
+	if c == nil || c.shared != shared || c.private != private {
+		c = &rewriteCache{shared: shared, private: private}
+		s.memo.rewrites.Store(c)
+	}
+	return c
 }
 
 func matchByShape(t *lisp.Thread, source, reuse, match lisp.Value) lisp.Value {
@@ -105,9 +120,9 @@ func matchByShape(t *lisp.Thread, source, reuse, match lisp.Value) lisp.Value {
 	} else if err != nil {
 		lisp.Check(err)
 	}
-	shared, private := s.catalog(t), s.memo.shelf.Catalog()
-	known, _ := s.memo.rewrites.Get(string(shape.key), bound)
-	if known.shared != shared || known.private != private || !reuse.Truthy() {
+	cache := s.rewrites(t)
+	known, _ := cache.Get(string(shape.key), bound)
+	if !reuse.Truthy() {
 		known.variants = nil
 	}
 	v := serving(t, known.variants, shape.values)
@@ -116,8 +131,8 @@ func matchByShape(t *lisp.Thread, source, reuse, match lisp.Value) lisp.Value {
 		v = found.variant
 		v.result = t.Call1(match, lisp.NewObject(found))
 		if v.values = nil; reuse.Truthy() {
-			known = rewrite{v.before(known.variants), shared, private, p.forms}
-			s.memo.rewrites.Put(string(shape.key), known, len(known.variants)*(variantBytes+len(shape.key)), bound)
+			known = rewrite{v.before(known.variants), p.forms}
+			cache.Put(string(shape.key), known, len(known.variants)*(variantBytes+len(shape.key)), bound)
 		}
 	}
 	return fill(t, v.result, shape.values)
