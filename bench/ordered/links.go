@@ -45,7 +45,7 @@ var OtherLinks = []duel.Workload{
 	{
 		Name: "link to as many rows", Rows: "result", Target: 1,
 		Scheme: `(rows (query sales (link (query sales (colord id price) (rename (price other))) ((customer id))) (tabu () (s (sum other)))))`,
-		SQL:    `SELECT sum(b.price) FROM sales a LEFT JOIN sales b ON a.customer = b.id`,
+		SQL:    `SELECT coalesce(sum(b.price), 0) FROM sales a LEFT JOIN sales b ON a.customer = b.id`,
 	},
 	{
 		Name: "share of the customer's total", Rows: "result", Target: 1,

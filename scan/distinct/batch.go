@@ -94,16 +94,19 @@ func (f *sifter) numberStrings(strings []string, out []uint32) {
 	if f.len > cap(known) {
 		known = slices.Grow(known, cap(f.words)-len(known))
 	}
-	c := comparison{differ: func(int) { f.collided = true }}
+	c, tails, differing := comparison{differ: func(int) { f.collided = true }}, f.tails, uint64(0)
 	for i, text := range strings {
-		if int(out[i]) == len(known) {
-			known = append(known, text)
-		} else {
+		switch {
+		case int(out[i]) == len(known):
+			known, tails = append(known, text), append(tails, tailOf(text))
+		case len(text) <= shortString:
+			differing |= tails[out[i]] ^ tailOf(text)
+		default:
 			c.add(text, &known[out[i]], i)
 		}
 	}
 	c.finish()
-	f.strings = known
+	f.strings, f.tails, f.collided = known, tails, f.collided || differing != 0
 }
 
 // WorthCaching reports whether batches of so many rows pay for an array by the codes of a column.

@@ -47,8 +47,12 @@ func (s *Set) FindStrings(strings []string, out []int64) {
 	s.tables.Find(out, out)
 	c := comparison{differ: func(place int) { out[place] = -1 }}
 	for i, number := range out {
-		if number >= 0 {
-			c.add(strings[i], &s.values.Strings[number], i)
+		switch text := strings[i]; {
+		case number < 0:
+		case len(text) > shortString:
+			c.add(text, &s.values.Strings[number], i)
+		case s.tails[number] != tailOf(text):
+			out[i] = -1
 		}
 	}
 	c.finish()

@@ -19,6 +19,7 @@ import (
 
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/scan/group"
+	"github.com/memlisp/memlisp/scan/parallel"
 	"github.com/memlisp/memlisp/scan/relation"
 	"github.com/memlisp/memlisp/shard"
 )
@@ -44,6 +45,7 @@ type Set struct {
 	tables group.Partitions // by word, if there are to be look-ups
 	boxed  *group.Index     // instead, if typ is shard.Any
 	values *relation.Array  // once needed
+	tails  []uint64         // of the strings among them, if there are to be look-ups
 }
 
 // Of returns the set of a column's values. It can be searched only if it is told to
@@ -55,11 +57,35 @@ func Of(t *lisp.Thread, r *relation.Relation, c *relation.Column, lookUps int) *
 		s := &Set{Numbers: numbers, rows: r, lookUps: lookUps, hash: newHash()}
 		if s.sift(t, c) && s.unite(t) {
 			if lookUps > 0 && s.typ == shard.String {
-				s.Values(t)
+				s.keepTails(t)
 			}
+			s.seal(t)
 			return s
 		}
 	}
+}
+
+func (s *Set) keepTails(t *lisp.Thread) {
+	strings, run := s.Values(t).Strings, s.rows.Run
+	s.tails = relation.Allocate[uint64](t, run, len(strings))
+	run.Engine.Pool.EachSpan(t, len(strings), func(_ *lisp.Thread, from, to int) {
+		for i, text := range strings[from:to] {
+			s.tails[from+i] = tailOf(text)
+		}
+	})
+}
+
+// seal gives the tables their filters, if there will be enough look-ups to pay for that.
+func (s *Set) seal(t *lisp.Thread) {
+	const fewValues = 1 << 10
+	if s.Len < fewValues || s.lookUps < s.Len || !s.tables[0].IsHashed() {
+		return
+	}
+	s.rows.Run.Hold(t, 4*s.Len)
+	parallel.Each(t, s.rows.Run.Engine.Pool.Size(len(s.tables), s.Len), len(s.tables), func(t *lisp.Thread, part int) {
+		t.Poll()
+		s.tables[part].Seal()
+	})
 }
 
 // sift cuts the rows into pieces, and reports false if two strings in one had the same hash.

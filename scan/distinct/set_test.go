@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/memlisp/memlisp/lisp"
@@ -21,7 +22,7 @@ import (
 var makers = map[string]func(k, row int) lisp.Value{
 	"close integers": func(k, _ int) lisp.Value { return lisp.Int(int64(k - 7)) },
 	"far integers":   func(k, _ int) lisp.Value { return lisp.Int(int64(k) * 0x1234567890ab) },
-	"strings":        func(k, _ int) lisp.Value { return lisp.String(strconv.Itoa(k)) },
+	"strings":        func(k, _ int) lisp.Value { return lisp.String(strings.Repeat("-", k%7*2) + strconv.Itoa(k)) },
 	"floats": func(k, row int) lisp.Value {
 		if k < 2 {
 			return lisp.Float(math.Copysign([]float64{0, math.NaN()}[k], float64(row%2)-0.5))
@@ -93,7 +94,7 @@ func check(t *testing.T, keys []int, maker func(k, row int) lisp.Value, workers,
 				return out.SetValues(values, r.Live)
 			}
 		})
-		set := Of(th, rows, column, lookUps)
+		set := Of(th, rows, column, lookUps*len(keys))
 		if set.Len != len(want) {
 			t.Fatalf("got %d values, want %d", set.Len, len(want))
 		}
@@ -150,21 +151,40 @@ func TestSetsNumberByFirstAppearance(t *testing.T) {
 func TestStringsWithTheSameHashStayApart(t *testing.T) {
 	good := newHash
 	defer func() { newHash = good }()
-	// Two strings collide: within a piece, across pieces, or when the second is looked up.
-	for _, rowOfSecond := range []int{1, shard.MaxRows, -1} {
-		keys, draws := make([]int, shard.MaxRows+1), 0
-		if rowOfSecond >= 0 {
-			keys[rowOfSecond] = 1
-		}
-		newHash = func() hash {
-			if draws++; draws > 1 {
-				return good()
+	for _, prefix := range []string{"short one ", "one that is not short "} {
+		maker := func(k, _ int) lisp.Value { return lisp.String(prefix + strconv.Itoa(k)) }
+		// Two strings collide: within a piece, across pieces, or when the second is looked up.
+		for _, rowOfSecond := range []int{1, shard.MaxRows, -1} {
+			keys, draws := make([]int, shard.MaxRows+1), 0
+			if rowOfSecond >= 0 {
+				keys[rowOfSecond] = 1
 			}
-			return func(_ []string, words []int64) { clear(words) }
+			newHash = func() hash {
+				if draws++; draws > 1 {
+					return good()
+				}
+				return func(_ []string, words []int64) { clear(words) }
+			}
+			check(t, append(keys, slices.Repeat(keys[shard.MaxRows:], shard.MaxRows-1)...), maker, 2, 1)
+			if collided := draws > 1; collided != (rowOfSecond >= 0) {
+				t.Errorf("with the second string in row %d, %d hashes were drawn", rowOfSecond, draws)
+			}
 		}
-		check(t, append(keys, slices.Repeat(keys[shard.MaxRows:], shard.MaxRows-1)...), makers["strings"], 2, 1)
-		if collided := draws > 1; collided != (rowOfSecond >= 0) {
-			t.Errorf("with the second string in row %d, %d hashes were drawn", rowOfSecond, draws)
+	}
+}
+
+func TestEachByteOfAShortStringIsInItsHeadOrTail(t *testing.T) {
+	seen := map[[2]uint64]string{}
+	for length := range shortString + 1 {
+		for place := range length + 1 {
+			text := make([]byte, length+1)
+			text[place] = 1
+			s := string(text[:length])
+			key := [2]uint64{headOf(s), tailOf(s)}
+			if other, taken := seen[key]; taken {
+				t.Errorf("%q passes for %q", s, other)
+			}
+			seen[key] = s
 		}
 	}
 }

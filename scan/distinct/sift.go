@@ -29,6 +29,7 @@ type sifter struct {
 	pieces []*piece
 	*piece                // the last one
 	index  group.IntIndex // of its words
+	tails  []uint64       // of its strings
 	runs   int            // of equal words that were looked up in its hash table
 	blind  int            // how many more pieces go without the index
 	held   int            // for it and the index
@@ -78,7 +79,7 @@ func (f *sifter) add(t *lisp.Thread, v *expr.Vec) {
 	for i := before; !f.borrowed && i < len(f.strings); i++ {
 		text += len(f.strings[i])
 	}
-	if grown := max(f.bytes()+f.index.Bytes()-f.held, 0); grown+text > 0 {
+	if grown := max(f.bytes()+f.index.Bytes()+8*cap(f.tails)-f.held, 0); grown+text > 0 {
 		f.run.Hold(t, grown+text)
 		f.held += grown
 	}
@@ -115,7 +116,7 @@ func (f *sifter) begin() {
 		if f.blind == 0 {
 			f.index.Reset(min(last.len, pieceSize))
 		}
-		f.held = f.index.Bytes()
+		f.held = f.index.Bytes() + 8*cap(f.tails)
 	}
-	f.piece, f.pieces, f.runs, f.dictionary = p, append(f.pieces, p), 0, nil
+	f.piece, f.pieces, f.runs, f.tails, f.dictionary = p, append(f.pieces, p), 0, f.tails[:0], nil
 }

@@ -1,22 +1,54 @@
 package distinct
 
 import (
+	"encoding/binary"
 	"hash/maphash"
 	"math"
+	"math/bits"
 	"runtime"
 )
 
-// A hash sets the word of each string.
+// A hash sets the word of each string. Short strings that agree in that and in their tails are the same.
 type hash func(strings []string, words []int64)
 
 // newHash draws a hash. Tests put weak ones in its place.
 var newHash = func() hash {
 	seed := maphash.MakeSeed()
+	salt, factor := maphash.String(seed, "salt"), maphash.String(seed, "factor")|1
 	return func(strings []string, words []int64) {
 		for i, s := range strings {
-			words[i] = int64(maphash.String(seed, s))
+			if len(s) > shortString {
+				words[i] = int64(maphash.String(seed, s))
+				continue
+			}
+			high, low := bits.Mul64(tailOf(s)^salt, factor)
+			words[i] = int64(headOf(s) + (high ^ low))
 		}
 	}
+}
+
+// shortString is the most bytes that a head and a tail hold.
+const shortString = 15
+
+// headOf returns the first eight bytes of a string, or all in a way that depends on their number.
+func headOf(s string) uint64 {
+	switch n := len(s); {
+	case n >= 8:
+		return binary.LittleEndian.Uint64([]byte(s[:8]))
+	case n >= 4:
+		return uint64(binary.LittleEndian.Uint32([]byte(s[:4])))<<32 | uint64(binary.LittleEndian.Uint32([]byte(s[n-4:][:4])))
+	case n > 0:
+		return uint64(s[0])<<16 | uint64(s[n/2])<<8 | uint64(s[n-1])
+	}
+	return 0
+}
+
+// tailOf returns the length of a string and what its head lacks, if it is short. No long string has the tail of a short one.
+func tailOf(s string) uint64 {
+	if len(s) < 8 || len(s) > shortString {
+		return uint64(min(len(s), shortString+1))
+	}
+	return binary.LittleEndian.Uint64([]byte(s[len(s)-8:][:8]))&^0xff | uint64(len(s))
 }
 
 const (

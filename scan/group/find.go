@@ -3,6 +3,7 @@ package group
 import (
 	"math"
 	"math/bits"
+	"runtime"
 
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/scan/cell"
@@ -45,8 +46,13 @@ func (p Partitions) Find(keys, out []int64) {
 		p[0].findInArray(keys, out[:len(keys)])
 		return
 	}
+	filtering := p[0].filter != nil
 	for from := 0; from < len(keys); from += lookAhead {
-		p.findHashed(keys[from:min(from+lookAhead, len(keys))], out[from:])
+		if some := keys[from:min(from+lookAhead, len(keys))]; filtering {
+			filtering = p.findFiltered(some, out[from:]) < lookAhead*3/4
+		} else {
+			p.findHashed(some, out[from:])
+		}
 	}
 }
 
@@ -69,18 +75,29 @@ func (x *IntIndex) findInArray(keys, out []int64) {
 	}
 }
 
-// findHashed looks at two slots for each key without a branch, so that the cache misses
-// overlap. That settles most keys, and it comes back for the others.
+// findHashed fetches two slots for each key, in a loop so short that the cache misses overlap, and
+// looks at them without a branch. That settles most keys, and it comes back for the others.
 func (p Partitions) findHashed(keys, out []int64) {
 	var later [lookAhead]struct {
 		key   int64
 		place int
 	}
-	n, out := uint(0), out[:len(keys)]
+	var homes [lookAhead][2]*slot
 	for i, key := range keys {
 		x := &p[PartitionOf(key, len(p))]
 		home := x.home(key)
-		a, b := x.slots[home], x.slots[(home+1)&uint64(len(x.slots)-1)]
+		homes[i] = [2]*slot{&x.slots[home], &x.slots[(home+1)&uint64(len(x.slots)-1)]}
+	}
+	if len(p)*len(p[0].slots) > cachedSlots {
+		var sum uint32
+		for _, home := range homes[:len(keys)] {
+			sum += home[0].entry + home[1].entry
+		}
+		runtime.KeepAlive(sum)
+	}
+	n, out := uint(0), out[:len(keys)]
+	for i, key := range keys {
+		a, b := *homes[i][0], *homes[i][1]
 		full := min(a.entry, b.entry)
 		if a.key != key {
 			a.entry = 0

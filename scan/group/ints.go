@@ -13,6 +13,8 @@ type IntIndex struct {
 	slots []slot
 	used  int
 	shift int // leaves as many of a hash's bits as number the slots
+
+	filter []uint64 // see Seal
 }
 
 // widestArray returns the limit of an index for about so many keys.
@@ -102,4 +104,4 @@ func (x *IntIndex) Number(keys []int64, low, high int64, out []uint32, add func(
 }
 
 // Bytes returns about how much memory the index takes.
-func (x *IntIndex) Bytes() int { return 4*len(x.places) + 16*len(x.slots) }
+func (x *IntIndex) Bytes() int { return 4*len(x.places) + 16*len(x.slots) + 8*len(x.filter) }

@@ -87,11 +87,28 @@ func (p *partials[T]) fold(op Op, values []T, b Batch, count, before int) {
 // improve is add for Min or Max, which passes quickly over the many values that change nothing.
 func (p *partials[T]) improve(op Op, values []T, groups []uint32) {
 	best := p.values
+	if len(best) > len(groups) { // a group has so few rows that a branch would often be guessed wrong
+		p.improveAll(op, values, groups)
+		return
+	}
 	for i, group := range groups[:len(values)] {
 		x := values[i]
 		if worse := op == Min && x > best[group] || op == Max && x < best[group]; !worse {
 			p.add(op, int(group), x)
 		}
+	}
+}
+
+func (p *partials[T]) improveAll(op Op, values []T, groups []uint32) {
+	best, used := p.values, p.used[:len(p.values)]
+	if op == Min {
+		for i, group := range groups[:len(values)] {
+			best[group], used[group] = min(best[group], values[i]), true
+		}
+		return
+	}
+	for i, group := range groups[:len(values)] {
+		best[group], used[group] = max(best[group], values[i]), true
 	}
 }
 

@@ -14,6 +14,8 @@ const (
 	maxDigit = 10
 	// fewItems is the most that comparisons sort faster than digits do.
 	fewItems = 24
+	// cachedBits is the logarithm of the most rows whose keys stay in the cache.
+	cachedBits = 17
 )
 
 func stretches(n int) int { return (n + stretchItems - 1) / stretchItems }
@@ -53,10 +55,17 @@ func (s *sorter) sortRuns(t *lisp.Thread, items, spare []uint64, width int, at l
 	if width == 0 && s.decides(at) {
 		return
 	}
-	shift := (s.indexBits + width) & 63
+	shift, warm := (s.indexBits+width)&63, 0
+	if s.indexBits <= cachedBits || len(items) < LookAhead {
+		warm = len(items)
+	}
 	for to := 1; to < len(items); to++ {
 		if first := items[to-1]; (items[to]^first)>>shift == 0 {
 			from := to - 1
+			if to >= warm {
+				warm = min(from+LookAhead, len(items))
+				s.warmTies(items[from:warm], shift, at)
+			}
 			for to++; to < len(items) && (items[to]^first)>>shift == 0; {
 				to++
 			}

@@ -7,11 +7,19 @@ import (
 )
 
 // A parser has a method for each kind of step, which takes its arguments.
-type parser struct{ program *Program }
+type parser struct {
+	program *Program
+	grouped *grouping // the last group step, while no step since has looked at its rows
+}
 
 func (p *parser) steps(list lisp.Value) steps {
+	defer func() { p.grouped = nil }()
 	return each(list, func(form lisp.Value) step {
-		return stepParser(form.Car().AsName())(p, form.Cdr().AsList())
+		kind := form.Car().AsName()
+		if kind != "note" && kind != "compute" && kind != "top" {
+			p.grouped = nil
+		}
+		return stepParser(kind)(p, form.Cdr().AsList())
 	})
 }
 

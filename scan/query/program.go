@@ -89,7 +89,7 @@ func stepParser(kind string) func(p *parser, args []lisp.Value) step {
 
 // Parse returns the program for a list of steps.
 func Parse(list lisp.Value) *Program {
-	p := &parser{new(Program)}
+	p := &parser{program: new(Program)}
 	p.program.steps = p.steps(list)
 	return p.program
 }
@@ -115,6 +115,8 @@ type execution struct {
 	columns []*relation.Column // by number; nil for those that do not exist in these rows
 	room    []*relation.Column // for get
 	result  relation.Result
+
+	unsorted []*relation.Column // the keys of groups that the next top step has yet to sort by
 }
 
 func (x *execution) do(t *lisp.Thread, steps steps) {

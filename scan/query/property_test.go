@@ -142,6 +142,14 @@ func (c *comparison) grouping() {
 	keys := strings.Join(c.keys, " ")
 	c.check(`(tabu (`+keys+`) (r0 (count)) (r1 (count z)) (r2 (count-distinct z)) (r3 (first z)) (r4 (last z))
 		(r5 (sum z)) (r6 (min z)) (r7 (max z)) (r8 (avg z)) (r9 (median z)) (r10 (variance z)))`, groups)
+	// Groups that tie are in the order of their keys, even if only the best were sorted.
+	size := len(c.keys)
+	slices.SortStableFunc(groups, func(a, b row) int { return lisp.SortCompare(b[size], a[size]) })
+	groups = groups[:min(len(groups), 9)]
+	for i := range groups {
+		groups[i] = groups[i][:size+1]
+	}
+	c.check("(tabu ("+keys+") (r0 (count))) (sort (desc r0)) (limit 9)", groups)
 	place := map[lisp.Value]int{}
 	for i, r := range c.rows {
 		place[r[0]] = i

@@ -2,6 +2,7 @@ package query
 
 import (
 	"math"
+	"slices"
 
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/scan/relation"
@@ -40,9 +41,16 @@ func (p *parser) sort(args []lisp.Value) step {
 // (top ordering count-slot offset-slot) sorts and cuts.
 func (p *parser) top(args []lisp.Value) step {
 	o, cut := p.ordering(args[0]), parseCut(args[1:])
+	// A computed key could raise an error, and then which row comes first would show.
+	if g := p.grouped; g != nil {
+		g.cut = !slices.ContainsFunc(o.keys, func(key int) bool { return !slices.Contains(g.columns, key) })
+	}
+	p.grouped = nil
 	return func(t *lisp.Thread, x *execution) {
 		from, to := cut(x)
-		numbers := reshape.Top(t, x.rows, x.get(o.keys), o.descending, to)
+		keys, descending := append(x.get(o.keys), x.unsorted...), slices.Concat(o.descending, make([]bool, len(x.unsorted)))
+		x.unsorted = nil
+		numbers := reshape.Top(t, x.rows, keys, descending, to)
 		x.move(x.rows.Take(t, numbers[min(from, len(numbers)):]))
 	}
 }

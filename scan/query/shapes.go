@@ -9,6 +9,12 @@ import (
 	"github.com/memlisp/memlisp/scan/tabulate"
 )
 
+// A grouping is what the parser knows of a group step.
+type grouping struct {
+	columns []int
+	cut     bool // a top step follows, so few groups need to be sorted
+}
+
 // (group ((column key) …) (column aggregate (input …) (slot …)) …) gives a row for each group.
 func (p *parser) group(args []lisp.Value) step {
 	breaks := args[0].AsList()
@@ -17,10 +23,18 @@ func (p *parser) group(args []lisp.Value) step {
 	for _, form := range args[1:] {
 		calls = append(calls, p.call(form.Cdr().AsList()))
 	}
+	g := &grouping{columns: numbers}
+	p.grouped = g
 	return func(t *lisp.Thread, x *execution) {
 		bound := make([]tabulate.Call, len(calls))
 		for i, c := range calls {
 			bound[i] = x.bind(c)
+		}
+		if g.cut {
+			rows, columns, unsorted := tabulate.UnsortedTable(t, x.rows, x.get(keys), bound)
+			x.replace(rows, numbers, columns)
+			x.unsorted = unsorted
+			return
 		}
 		rows, columns := tabulate.Table(t, x.rows, x.get(keys), bound)
 		x.replace(rows, numbers, columns)

@@ -267,6 +267,18 @@ func TestLongWindows(t *testing.T) {
 	}
 }
 
+// Ties reach across the spans in which a long group is ranked, and lists across the shards that they become.
+func TestLongRanksAndLists(t *testing.T) {
+	b := newBench(t, shard.MaxRows, lisp.Config{})
+	b.eval(numbers, 280)
+	for _, factor := range []string{"1", "1e-9"} { // counted, and sorted
+		b.agrees("rank", `(query big (willbe k (quotient i 1000))
+			(tabu () (wrong (sum (not (= (rank (* k `+factor+`)) (+ 1 (* k 1000))))))))`, []row{{lisp.Int(0)}})
+	}
+	b.agrees("flatten", `(query big (tabu ((k (quotient i 50000))) (j i)) (flatten) (willbe place (i_ 0))
+		(tabu () (wrong (sum (not (and (= j place) (= k (quotient j 50000))))))))`, []row{{lisp.Int(0)}})
+}
+
 func TestWindowsAndLinksHeedLimits(t *testing.T) {
 	small, b := newBench(t, shard.MaxRows, lisp.Config{MemoryLimit: 12 << 20}), newBench(t, shard.MaxRows, lisp.Config{})
 	small.eval(numbers, 300)

@@ -2,6 +2,7 @@ package reshape
 
 import (
 	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/scan/expr"
 	"github.com/memlisp/memlisp/scan/relation"
 	"github.com/memlisp/memlisp/shard"
 )
@@ -21,25 +22,30 @@ func Flatten(t *lisp.Thread, r *relation.Relation, columns []*relation.Column) (
 			lists[i] = r.Values(t, c).Boxed
 		}
 	}
-	run.Hold(t, 8*r.Len(t))
-	lengths, total := make([]int, r.Len(t)), 0
-	for row := range lengths {
-		lengths[row] = lengthOf(t, lists, row)
-		total += lengths[row]
-	}
-	relation.CheckRows(total)
-	run.Hold(t, 4*total)
-	numbers := make([]int32, 0, total)
-	for row, n := range lengths {
-		for range n {
-			numbers = append(numbers, int32(row))
+	starts := relation.Allocate[int](t, run, r.Len(t)+1)
+	run.Engine.Pool.EachSpan(t, r.Len(t), func(t *lisp.Thread, from, to int) {
+		for row := from; row < to; row++ {
+			starts[row+1] = lengthOf(t, lists, row)
 		}
+	})
+	for row := range r.Len(t) {
+		starts[row+1] += starts[row]
 	}
+	total := starts[r.Len(t)]
+	relation.CheckRows(total)
+	numbers := relation.Allocate[int32](t, run, total)
+	run.Engine.Pool.EachSpan(t, r.Len(t), func(_ *lisp.Thread, from, to int) {
+		for row := from; row < to; row++ {
+			for i := starts[row]; i < starts[row+1]; i++ {
+				numbers[i] = int32(row)
+			}
+		}
+	})
 	rows, route := r.Take(t, numbers)
 	out := make([]*relation.Column, len(columns))
 	for i, cells := range lists {
 		if out[i] = route.Fetch(columns[i]); cells != nil && total > 0 {
-			out[i] = rows.Spread(elements(t, run, cells, numbers))
+			out[i] = rows.Spread(rows.Collect(t, elements(run, cells, numbers, starts)))
 		}
 	}
 	return rows, out
@@ -63,19 +69,24 @@ func lengthOf(t *lisp.Thread, lists [][]lisp.Value, row int) int {
 	return length
 }
 
-// elements returns the elements of the cells that are lists, and the others repeated, for the given rows.
-func elements(t *lisp.Thread, run *relation.Run, cells []lisp.Value, rows []int32) *relation.Array {
-	var rest lisp.Value
-	var isList bool
-	return run.Boxed(t, len(rows), func(i int) lisp.Value {
-		if i == 0 || rows[i] != rows[i-1] {
-			rest = cells[rows[i]]
-			_, isList = rest.ListLength()
+// elements returns the column of the elements of the cells that are lists, and the others repeated, given
+// the cell of each new row and the first new row of each cell. It must be read for all rows, in their order.
+func elements(run *relation.Run, cells []lisp.Value, numbers []int32, starts []int) *relation.Column {
+	return run.Derive(nil, func(*relation.Reader) relation.Kernel {
+		var rest lisp.Value // of the current cell, from the row next on
+		current, next, isList := int32(-1), 0, false
+		return func(r *relation.Reader, out *expr.Vec) *expr.Vec {
+			values := out.NewValues(r.Batch.Len())
+			for i, number := range numbers[r.First:][:len(values)] {
+				if number != current {
+					current, next, rest = number, starts[number], cells[number]
+					_, isList = rest.ListLength()
+				}
+				for values[i] = rest; isList && next <= r.First+i; next++ {
+					values[i], rest = rest.Car(), rest.Cdr()
+				}
+			}
+			return out.SetValues(values, r.Live)
 		}
-		x := rest
-		if isList {
-			x, rest = rest.Car(), rest.Cdr()
-		}
-		return x
 	})
 }

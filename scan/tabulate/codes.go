@@ -15,7 +15,7 @@ type codeOf struct{ column *relation.Column }
 // codeKey returns the code of one key.
 func codeKey(t *lisp.Thread, r *relation.Relation, key *relation.Column) *code {
 	return relation.Keep(r, codeOf{key}, func() *code {
-		const rowsPerValue, manyRows = 16, 1 << 12
+		const rowsPerValue, manyRows = 8, 1 << 12
 		rows := r.Len(t)
 		if rows == 0 {
 			return codeByHashing(t, r, key)

@@ -110,6 +110,18 @@ func Ascending(t *lisp.Thread, r *relation.Relation, keys ...*relation.Column) *
 // its batch. The slice is valid until the next call.
 func (g *Groups) Numberer() func(r *relation.Reader) []uint32 { return g.code.Numberer() }
 
+// Split returns the groups whose numbers have those of g as their first digit and those of a code as
+// their second, or nil if they would be more than the given number. They know no keys.
+func (g *Groups) Split(run *relation.Run, by *relation.Code, most int) *Groups {
+	if g.Count*by.Size > most {
+		return nil
+	}
+	if g.Count > 1 {
+		by = relation.Combined(g.code.Code, by)
+	}
+	return &Groups{Count: by.Size, Column: run.Digits(by), code: &code{Code: by}}
+}
+
 // widest returns the most numbers for which arrays cost less than finding those in use.
 func widest(rows int) int { return min(rows+1024, relation.MaxRows) }
 
@@ -148,7 +160,9 @@ func combine(t *lisp.Thread, r *relation.Relation, codes []*code, size uint64) *
 	}
 	if size <= uint64(widest(r.Len(t))) {
 		all.Code = relation.Combined(digits...)
-		all.order = func(t *lisp.Thread) []int32 { return sortDigits(t, r.Run, codes, nil, int(size)) }
+		if slices.ContainsFunc(codes, func(c *code) bool { return c.order != nil }) {
+			all.order = func(t *lisp.Thread) []int32 { return sortDigits(t, r.Run, codes, nil, int(size)) }
+		}
 		return all
 	}
 	set := distinct.Of(t, r, r.Run.Digits(digits...), 0)

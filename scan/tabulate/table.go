@@ -15,9 +15,14 @@ func Table(t *lisp.Thread, rows *relation.Relation, keys []*relation.Column, cal
 	return table(t, rows, keys, calls, true)
 }
 
-// UnsortedTable is Table in any order, which a stable sort by the keys would make that of Table.
-func UnsortedTable(t *lisp.Thread, rows *relation.Relation, keys []*relation.Column, calls []Call) (*relation.Relation, []*relation.Column) {
-	return table(t, rows, keys, calls, false)
+// UnsortedTable is Table in any order, which a sort by the columns in unsorted would make that of Table.
+func UnsortedTable(t *lisp.Thread, rows *relation.Relation, keys []*relation.Column, calls []Call) (
+	groups *relation.Relation, columns, unsorted []*relation.Column,
+) {
+	if groups, columns = table(t, rows, keys, calls, false); By(t, rows, keys).code.order != nil {
+		unsorted = columns[:len(keys)]
+	}
+	return groups, columns, unsorted
 }
 
 func table(t *lisp.Thread, rows *relation.Relation, keys []*relation.Column, calls []Call, sorted bool) (*relation.Relation, []*relation.Column) {

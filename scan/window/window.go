@@ -8,7 +8,7 @@
 //   - A running result is one pass in row order, with a state for each group.
 //   - For prev and its like, the same pass finds the row that each value comes from.
 //   - A moving window slides over the values laid out one group after the other.
-//   - A rank sorts each group of that layout.
+//   - A rank sorts each group of that layout, or counts the values if they are few.
 //
 // An order other than that of the rows is just another layout, which all functions then use.
 package window
