@@ -50,8 +50,11 @@ func onChange(t *lisp.Thread, table, procedure lisp.Value) lisp.Value {
 	if !stored {
 		lisp.Fail("a temporary table never changes")
 	}
+	if !procedure.AsProcedure().Accepts(2) {
+		lisp.Fail("the handler must take two arguments, the added and the removed rows")
+	}
 	s.checkSchema(name.Schema)
-	h := &handler{Follower: Follower{name, s.Stored(t, name)}, procedure: procedure.AsProcedure()}
+	h := &handler{Follower: Follower{name, s.Stored(t, name)}, procedure: procedure}
 	s.handlers.all = append(s.handlers.all, h)
 	t.Interp().BetweenForms(&s.handlers)
 	return lisp.NewBuiltin(lisp.Builtin{Name: "cancel", Effects: lisp.Shared, Fn: func(*lisp.Thread, []lisp.Value) lisp.Value {

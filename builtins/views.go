@@ -1,6 +1,7 @@
 package builtins
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -144,6 +145,9 @@ func (s *Session) createTable(name shard.Name, columns []shard.ColumnDef) *shard
 	return table
 }
 
+// Constructor implements closed.Compound.
+func (*queryValue) Constructor() string { return "%resolved-query" }
+
 func createView(t *lisp.Thread, schema, table, query lisp.Value) lisp.Value {
 	s := SessionOf(t)
 	d := s.define(t, query, t.Call1(standard(t, "%view-keys"), query))
@@ -203,9 +207,8 @@ func dropView(t *lisp.Thread, schema, table lisp.Value) lisp.Value {
 // readers returns the views that read a table or view.
 func (s *Session) readers(t *lisp.Thread, name shard.Name) (views []*memo.Entry) {
 	for _, e := range s.catalog(t).Entries() {
-		last := e.Latest()
-		byProcedure := e.Form.ReadsTables && last != nil && slices.ContainsFunc(last.Reads, func(d memo.Dependency) bool { return d.Name == name })
-		if e.IsView() && e.View != name && (byProcedure || slices.Contains(e.Form.Tables, name)) {
+		named := slices.ContainsFunc(e.Form.Named, func(n shard.Name) bool { return n.Table == name.Table && cmp.Or(n.Schema, DefaultSchema) == name.Schema })
+		if e.IsView() && e.View != name && (named || slices.Contains(e.Form.Tables, name) || e.Form.ReadsTables && e.Reads(name)) {
 			views = append(views, e)
 		}
 	}

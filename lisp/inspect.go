@@ -2,21 +2,15 @@ package lisp
 
 // This file serves scans, which work out what a reduce does to its data and then do that in bulk.
 
-// A constructor is the Data of the builtin that makes a record.
-type constructor struct {
-	typ    *RecordType
-	fields []Value
-}
-
 // RecordFields returns the record type that define-record-type made b for, or nil, and the
 // fields that b is about. The effects of b tell a constructor, accessor and modifier apart.
 func (b *Builtin) RecordFields() (typ *RecordType, fields []int) {
 	switch data := b.Data.(type) {
-	case *constructor:
+	case *RecordRecipe:
 		for _, field := range data.fields {
 			fields = append(fields, int(field.Int()))
 		}
-		return data.typ, fields
+		return data.Type, fields
 	case *recordOp:
 		if data.opcode != opIsRecord {
 			return data.typ, []int{int(data.slot) - 1}

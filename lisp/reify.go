@@ -26,7 +26,7 @@ type reification struct {
 func (u *use) reify() Node {
 	r := &reification{outer: u.reifying, scope: u.scope}
 	u.reifying = r
-	lambda := &Lambda{At: u.at, Body: u.expr(u.args[0], u.scope)}
+	lambda := &Lambda{At: u.at, Name: ReifiedName, Body: u.expr(u.args[0], u.scope)}
 	u.reifying = r.outer
 	var closure Node = lambda
 	if r.outer != nil { // Its names are not the outer expression's, which gets it as a value.
@@ -203,7 +203,7 @@ func (r *reifier) local(ref *LocalRef) Value {
 		return r.t.List(r.procedure(nil, ref))
 	}
 	if v, ok := r.closure.Captured(x); ok {
-		return r.t.List(Symbol("%local"), Symbol(x.Name), Quoted(r.t, v))
+		return x.Showing().of(r.t, v)
 	}
 	return Symbol(x.Name)
 }
@@ -216,23 +216,8 @@ func (r *reifier) global(ref *GlobalRef) Value {
 	}) {
 		return r.t.List(r.procedure(nil, ref))
 	}
-	// Linking would load a library for a name that only a column has.
-	r.t.in.namesMu.Lock()
-	m := r.t.lookup(g.id, g.top)
-	r.t.in.namesMu.Unlock()
-	v := unassigned()
-	switch {
-	case m.ns.library != nil: // A standard macro wrote it, and means no column.
-		if v, ok := r.t.Global(g); ok {
-			return Quoted(r.t, v)
-		}
-	case m.cell != nil:
-		v = r.t.peek(m.cell)
-	}
-	if v.isUnassigned() {
-		return Symbol(g.Name)
-	}
-	return r.t.List(Symbol("%global"), Symbol(g.Name), Quoted(r.t, v))
+	showing, v := r.t.Showing(g)
+	return showing.of(r.t, v)
 }
 
 // setter returns a call that assigns a variable of the program.

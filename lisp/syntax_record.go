@@ -56,7 +56,8 @@ func recordProcedure(name string, code opcode, typ *RecordType, fields []Value) 
 }
 
 func newConstructor(name string, typ *RecordType, fields []Value) Value {
-	b := &Builtin{Name: name, Effects: Fresh, Data: &constructor{typ, fields}, minArgs: int32(len(fields)), maxArgs: int32(len(fields))}
+	b := &Builtin{Name: name, Effects: Fresh, minArgs: int32(len(fields)), maxArgs: int32(len(fields))}
+	b.Data = &RecordRecipe{typ, name, opCall, fields}
 	var params []string
 	for _, field := range fields {
 		params = append(params, typ.Fields[field.bits])
@@ -94,8 +95,7 @@ func (u *use) defineRecordType() []definition {
 	defineProcedure := func(id Value, code opcode, fields ...Value) {
 		define(id, func() Node {
 			if isLocal {
-				spec := append([]Value{id.bare(), Int(int64(code))}, fields...)
-				return u.helper("record-procedure", u.variable(typeID, u.scope), u.constant(Vector(spec).constant()))
+				return u.helper("record-procedure", u.variable(typeID, u.scope), u.constant(recordSpec(id.bare(), code, fields).constant()))
 			}
 			return u.constant(recordProcedure(id.SymbolName(), code, typ, fields))
 		})
@@ -133,7 +133,7 @@ func newRecordType(t *Thread, like Value) Value {
 func newRecordProcedure(t *Thread, typ, spec Value) Value {
 	t.Alloc(builtinSize)
 	parts := spec.Vector()
-	return recordProcedure(parts[0].SymbolName(), opcode(parts[1].Int()), typ.Object().(*RecordType), parts[2:])
+	return recordProcedure(parts[0].SymbolName(), recordKinds[parts[1].Int()], typ.Object().(*RecordType), parts[2:])
 }
 
 // constructor returns the name in spec and the fields that it takes. A bare name

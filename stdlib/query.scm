@@ -1,6 +1,6 @@
 (define-library (memlisp query)
-  (export query select make-query query-ops %ops)
-  (import (only (memlisp query syntax) keyword) (only (memlisp query reading) ops-code with-table) (only (memlisp query ops) shortened)
+  (export query select make-query query-ops %ops (rename plan:build-query %build-query) (rename as-operand %as-operand))
+  (import (only (memlisp query syntax) keyword) (only (memlisp query reading) ops-code with-table as-operand) (only (memlisp query ops) shortened)
           (prefix (memlisp query plan) plan:))
   (begin
     ;; A form at the top level is likely to run once, so it is not worth expanding.

@@ -83,7 +83,7 @@ func (c *Closer) Open(form *Form, table func(shard.Name) lisp.Value) lisp.Value 
 		if v, ok := form.held[text]; ok {
 			return v
 		}
-		c.values[text] = rebuild(c.t, text, table)
+		c.values[text] = c.rebuild(text, table)
 		return c.values[text]
 	})
 }
@@ -116,8 +116,7 @@ func isQuotedList(x lisp.Value) bool {
 func (tr *Traits) addNamedCall(t *lisp.Thread, list lisp.Value) {
 	if head := list.Car(); head.IsSymbol() {
 		if b := t.StandardBuiltin(head.SymbolName()).Builtin(); b != nil {
-			args, _ := list.Cdr().ListLength()
-			tr.addCall(b, args)
+			tr.addCallIn(b, list)
 		}
 	}
 }

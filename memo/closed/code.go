@@ -7,11 +7,12 @@ import "github.com/memlisp/memlisp/lisp"
 type source struct {
 	*speller
 	closure lisp.Value
-	locals  map[*lisp.Var]lisp.Value
+	locals  map[*lisp.Var]int
+	reified *reified // the lambda that is being spelled, if it is one
 }
 
 func (s *speller) procedure(closure lisp.Value) lisp.Value {
-	code := source{s, closure, map[*lisp.Var]lisp.Value{}}
+	code := source{speller: s, closure: closure, locals: map[*lisp.Var]int{}}
 	return code.expression(closure.Lambda())
 }
 
@@ -21,6 +22,9 @@ func form(keyword string, operands ...lisp.Value) lisp.Value {
 
 func (s *source) expression(node lisp.Node) lisp.Value {
 	s.spend(2, 0)
+	if alias, ok := s.alias(node); ok {
+		return alias
+	}
 	if v, ok := s.outer(node); ok {
 		return s.value(v)
 	}
@@ -42,11 +46,10 @@ func (s *source) expression(node lisp.Node) lisp.Value {
 	case *lisp.Seq:
 		return form("begin", s.expressions(n.Body...)...)
 	case *lisp.Lambda:
-		params, rest := s.bind(n.Params...), lisp.Empty
-		if n.Rest != nil {
-			rest = s.bind(n.Rest)[0]
+		if n.Name == lisp.ReifiedName && s.reified == nil {
+			return s.reifiedLambda(n)
 		}
-		return form("lambda", lisp.ListOnto(params, rest), s.expression(n.Body))
+		return s.lambda(n)
 	case *lisp.Let:
 		return s.let("let", n.Vars, n.Inits, n.Body)
 	case *lisp.Letrec:
@@ -57,15 +60,34 @@ func (s *source) expression(node lisp.Node) lisp.Value {
 	panic(lisp.Errorf("cannot turn a %T into data", node))
 }
 
+func (s *source) lambda(n *lisp.Lambda) lisp.Value {
+	params, rest := s.bind(n.Params...), lisp.Empty
+	if n.Rest != nil {
+		rest = s.bind(n.Rest)[0]
+	}
+	return form("lambda", lisp.ListOnto(params, rest), s.expression(n.Body))
+}
+
 // callee is expression, except that it knows how many arguments a builtin gets.
 func (s *source) callee(call *lisp.Call) lisp.Value {
 	if v, _ := s.outer(call.Proc); v.Builtin() != nil {
-		if name, ok := s.standardName(v); ok {
+		s.noteNames(v.Builtin(), call.Args)
+		if name, ok := s.standardName(v); ok && s.reified == nil {
 			s.traits.addCall(v.Builtin(), len(call.Args))
 			return name
 		}
 	}
 	return s.expression(call.Proc)
+}
+
+func (s *source) noteNames(b *lisp.Builtin, args []lisp.Node) {
+	if len(args) < 2 {
+		return
+	}
+	schema, known := s.outer(args[0])
+	if table, _ := s.outer(args[1]); known {
+		s.traits.addNames(b, schema, table)
+	}
 }
 
 // outer returns the value of a constant, or of a variable outside the closure.
@@ -84,8 +106,8 @@ func (s *source) outer(node lisp.Node) (lisp.Value, bool) {
 func unbound(name string) lisp.Value { return lisp.Symbol("%unbound:" + name) }
 
 func (s *source) variable(x *lisp.Var) lisp.Value {
-	if name, ok := s.locals[x]; ok {
-		return name
+	if number, ok := s.locals[x]; ok {
+		return numbered("%l", number)
 	}
 	return unbound(x.Name)
 }
@@ -102,7 +124,7 @@ func (s *source) bind(vars ...*lisp.Var) []lisp.Value {
 	names := make([]lisp.Value, len(vars))
 	for i, x := range vars {
 		names[i] = numbered("%l", len(s.locals))
-		s.locals[x] = names[i]
+		s.locals[x] = len(s.locals)
 	}
 	return names
 }

@@ -14,6 +14,7 @@ package closed
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/memlisp/memlisp/lisp"
@@ -34,6 +35,8 @@ type Traits struct {
 	Tables []shard.Name
 	// ReadsTables says that its procedures may read others.
 	ReadsTables bool
+	// Named lists those of them whose names are constants. The default schema is empty.
+	Named []shard.Name `json:",omitempty"`
 	Clock       Clock
 	// Private names something that cannot leave the interpreter, or is empty.
 	Private string
@@ -68,7 +71,17 @@ type Cache interface {
 	Maker() string
 }
 
+// A Compound is an object that a standard procedure makes of the values that it holds.
+type Compound interface {
+	lisp.Holder
+	// Constructor names that procedure.
+	Constructor() string
+}
+
 func (tr *Traits) add(other *Traits) {
+	for _, name := range other.Named {
+		tr.Named = including(tr.Named, name)
+	}
 	for _, name := range other.Tables {
 		tr.addTable(name)
 	}
@@ -77,9 +90,43 @@ func (tr *Traits) add(other *Traits) {
 	tr.addPrivate(other.Private)
 }
 
-func (tr *Traits) addTable(name shard.Name) {
-	if !slices.Contains(tr.Tables, name) {
-		tr.Tables = append(tr.Tables, name)
+func (tr *Traits) addTable(name shard.Name) { tr.Tables = including(tr.Tables, name) }
+
+func including(names []shard.Name, name shard.Name) []shard.Name {
+	if slices.Contains(names, name) {
+		return names
+	}
+	return append(names, name)
+}
+
+// addNames accounts for a call of b whose first two arguments are these constants.
+func (tr *Traits) addNames(b *lisp.Builtin, schema, table lisp.Value) {
+	isName := func(v lisp.Value) bool { return v.IsString() || v.IsSymbol() }
+	takesNames := strings.HasPrefix(b.Params, "schema ") || b.Params == "table [name]"
+	if b.Effects&lisp.ReadsTables == 0 || !takesNames || !isName(table) {
+		return
+	}
+	if schema.IsNil() {
+		tr.Named = including(tr.Named, shard.Name{Table: table.AsName()})
+	} else if isName(schema) {
+		tr.Named = including(tr.Named, shard.Name{Schema: schema.AsName(), Table: table.AsName()})
+	}
+}
+
+// addCallIn accounts for a call of b that is written as a list.
+func (tr *Traits) addCallIn(b *lisp.Builtin, call lisp.Value) {
+	constant := func(x lisp.Value) lisp.Value {
+		switch {
+		case x.IsSymbol():
+			return lisp.False // a column
+		case x.IsPair() && x.Car() == symbols().quote && x.Cdr().IsPair():
+			return x.Cdr().Car()
+		}
+		return x
+	}
+	args, _ := call.Cdr().ListLength()
+	if tr.addCall(b, args); args >= 2 {
+		tr.addNames(b, constant(call.Cdr().Car()), constant(call.Cdr().Cdr().Car()))
 	}
 }
 

@@ -5,22 +5,23 @@ import (
 	"sync"
 
 	"github.com/memlisp/memlisp/lisp"
-	"github.com/memlisp/memlisp/lisp/codec"
-	"github.com/memlisp/memlisp/shard"
 )
 
-// A leaf is spelled as (root (procedure …) (constant …)). Root is an expression in
-// which %p0 is the first procedure, a lambda expression, and %c0 the first constant:
+// A leaf is spelled as (root (procedure …) (constant …) [(built …)]). Root is an expression in
+// which %p0 is the first procedure, a lambda expression; %b0 the first value that an
+// expression builds of those before it; and %c0 the first constant:
 //
 //	(data datum)
 //	(table schema name)
 //	(builtin name)
 //	(cache maker)
+//	(record name field …)
 //	(private identity part …)
 
-var symbols = sync.OnceValue(func() (s struct{ quote, data, table, builtin, cache, private lisp.Value }) {
+var symbols = sync.OnceValue(func() (s struct{ quote, data, table, builtin, cache, record, private lisp.Value }) {
 	s.quote, s.data, s.table = lisp.Symbol("quote"), lisp.Symbol("data"), lisp.Symbol("table")
 	s.builtin, s.cache, s.private = lisp.Symbol("builtin"), lisp.Symbol("cache"), lisp.Symbol("private")
+	s.record = lisp.Symbol("record")
 	return s
 })
 
@@ -31,14 +32,20 @@ type speller struct {
 	names      map[lisp.Value]lisp.Value
 	procedures []lisp.Value
 	constants  []lisp.Value
+	built      []lisp.Value
 	depth      int
 }
 
 func numbered(prefix string, n int) lisp.Value { return lisp.Symbol(prefix + strconv.Itoa(n)) }
 
 func (s *speller) spell(v lisp.Value) lisp.Value {
+	s.names = map[lisp.Value]lisp.Value{}
 	root := s.value(v)
-	return lisp.List(root, lisp.List(s.procedures...), lisp.List(s.constants...))
+	parts := []lisp.Value{root, lisp.List(s.procedures...), lisp.List(s.constants...)}
+	if s.built != nil {
+		parts = append(parts, lisp.List(s.built...))
+	}
+	return lisp.List(parts...)
 }
 
 // value returns an expression for v.
@@ -59,17 +66,63 @@ func (s *speller) value(v lisp.Value) lisp.Value {
 		return lisp.List(symbols().quote, v)
 	case v == lisp.Unspecified:
 		return lisp.List(lisp.Symbol("if"), lisp.False, lisp.False)
+	case v.Lambda() != nil && v.Lambda().Name == lisp.ReifiedName:
+		return s.build(v, s.procedure(v))
 	case v.Lambda() != nil && (!v.IsStandardProcedure() || len(v.Lambda().Free) > 0):
 		return s.define(v, "%p", &s.procedures, s.procedure)
+	}
+	if s.isData(v, 0) {
+		return s.define(v, "%c", &s.constants, func(v lisp.Value) lisp.Value { return lisp.List(symbols().data, v) })
+	}
+	if call, ok := s.construction(v); ok {
+		return s.build(v, call)
 	}
 	return s.define(v, "%c", &s.constants, s.constant)
 }
 
+// build names v after its parts.
+func (s *speller) build(v, expression lisp.Value) lisp.Value {
+	s.names[v], s.built = numbered("%b", len(s.built)), append(s.built, expression)
+	return s.names[v]
+}
+
+// construction returns a call that makes a copy of v, if there is one.
+func (s *speller) construction(v lisp.Value) (lisp.Value, bool) {
+	var maker lisp.Value
+	parts := partsOf(v)
+	switch compound, isCompound := v.Object().(Compound); {
+	case isCompound:
+		maker = lisp.Symbol(compound.Constructor())
+		for _, part := range parts {
+			s.noteNamedCalls(part, 0)
+		}
+	case v.IsPair():
+		for maker, parts = lisp.Symbol("cons*"), nil; v.IsPair(); v = v.Cdr() {
+			s.spend(1, s.depth)
+			parts = append(parts, v.Car())
+		}
+		parts = append(parts, v)
+	case v.IsVector():
+		maker = lisp.Symbol("vector")
+	case v.IsRecord():
+		maker = s.recordProcedure(v.RecordType().Constructor())
+	case v.Builtin() != nil && v.Builtin().RecordRecipe() != nil:
+		return s.recordProcedure(v.Builtin().RecordRecipe()), true
+	default:
+		return lisp.Nil, false
+	}
+	for i, part := range parts {
+		parts[i] = s.value(part)
+	}
+	return lisp.Cons(maker, lisp.List(parts...)), true
+}
+
+func (s *speller) recordProcedure(recipe *lisp.RecordRecipe) lisp.Value {
+	return lisp.List(s.value(s.t.SyntaxHelper("record-procedure")), s.value(lisp.NewObject(recipe.Type)), s.value(recipe.Spec()))
+}
+
 // define names v before it spells it, since v may refer to itself.
 func (s *speller) define(v lisp.Value, prefix string, list *[]lisp.Value, spell func(lisp.Value) lisp.Value) lisp.Value {
-	if s.names == nil {
-		s.names = map[lisp.Value]lisp.Value{}
-	}
 	i := len(*list)
 	s.names[v], *list = numbered(prefix, i), append(*list, lisp.Nil)
 	spelled := spell(v)
@@ -88,6 +141,10 @@ func (s *speller) standardName(v lisp.Value) (lisp.Value, bool) {
 		return lisp.Nil, false
 	}
 	standard, _ := s.t.Standard(name)
+	if standard != v && v.IsStandardProcedure() { // one that a standard macro calls
+		name = "%" + name
+		standard, _ = s.t.Standard(name)
+	}
 	return lisp.Symbol(name), standard == v
 }
 
@@ -104,26 +161,16 @@ func (s *speller) constant(v lisp.Value) lisp.Value {
 	if cache, ok := v.Object().(Cache); ok {
 		return lisp.List(symbols().cache, lisp.String(cache.Maker()))
 	}
-	if s.isData(v, 0) {
-		return lisp.List(symbols().data, v)
+	if typ, ok := v.Object().(*lisp.RecordType); ok && s.recordType(typ) == v {
+		return spellRecordType(typ)
 	}
-	// A container is known by its parts alone, and anything else by its identity too.
-	identity, parts := lisp.String(v.TypeName()), partsOf(v)
-	switch {
-	case v.IsRecord():
-		identity = lisp.Int(int64(lisp.HashIdentity(lisp.NewObject(v.RecordType()))))
-	case !v.IsVector() && !v.IsPair():
-		identity = lisp.Int(int64(lisp.HashIdentity(v)))
-	}
+	parts := partsOf(v)
 	for i, part := range parts {
-		if v.IsObject() {
-			s.noteNamedCalls(part, 0)
-		}
 		parts[i] = s.value(part)
 	}
 	s.traits.addPrivate(describe(v))
 	s.traits.ReadsTables = s.traits.ReadsTables || v.IsStandardProcedure()
-	return lisp.Cons(symbols().private, lisp.Cons(identity, lisp.List(parts...)))
+	return lisp.Cons(symbols().private, lisp.Cons(lisp.Int(int64(lisp.HashIdentity(v))), lisp.List(parts...)))
 }
 
 // noteNamedCalls accounts for the ops of a query that is held as a value.
@@ -138,15 +185,18 @@ func (s *speller) noteNamedCalls(x lisp.Value, depth int) {
 }
 
 func describe(v lisp.Value) string {
-	switch _, table := v.Object().(Reference); {
+	_, table := v.Object().(Reference)
+	switch typ, record := v.Object().(*lisp.RecordType); {
 	case table:
 		return "a temporary table"
+	case record:
+		return "two record types named " + typ.Name
 	case v.IsStandardProcedure():
-		return "a procedure that makes a query"
+		return "a procedure from inside the standard library"
 	case v.Builtin() != nil:
-		return "the host function or record procedure " + v.Builtin().Name
-	case v.IsPair() || v.IsVector() || v.IsHashTable():
-		return "data that holds a procedure or a table"
+		return "the host function " + v.Builtin().Name
+	case v.IsHashTable():
+		return "a hash table that holds more than plain data"
 	}
 	return "a value of type " + v.TypeName()
 }
@@ -200,32 +250,4 @@ func partsOf(v lisp.Value) (parts []lisp.Value) {
 		}
 	}
 	return parts
-}
-
-// rebuild returns a new value for the text of a leaf that is not private.
-func rebuild(t *lisp.Thread, text string, table func(shard.Name) lisp.Value) lisp.Value {
-	spelled := codec.Decode(t, text).AsList()
-	root, procedures, constants := spelled[0], spelled[1].AsList(), spelled[2].AsList()
-	params := make([]lisp.Value, len(constants))
-	for i, constant := range constants {
-		params[i] = numbered("%c", i)
-		switch parts := constant.AsList(); parts[0] {
-		case symbols().data:
-			constants[i] = parts[1]
-		case symbols().table:
-			constants[i] = table(shard.Name{Schema: parts[1].AsString(), Table: parts[2].AsString()})
-		case symbols().cache:
-			constants[i] = t.Call(t.StandardBuiltin(parts[1].AsString()))
-		default:
-			constants[i] = t.SyntaxHelper(parts[1].AsString())
-		}
-	}
-	if len(params) == 1 && root == params[0] {
-		return constants[0]
-	}
-	for i, lambda := range procedures {
-		procedures[i] = lisp.List(numbered("%p", i), lambda)
-	}
-	body := lisp.List(lisp.Symbol("letrec*"), lisp.List(procedures...), root)
-	return t.Call(t.EvalStandard(lisp.List(lisp.Symbol("lambda"), lisp.List(params...), body)), constants...)
 }

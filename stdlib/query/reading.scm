@@ -1,7 +1,7 @@
 ;; Fills the holes of ops. Expressions are not run but reified: they become data, with the
 ;; values of their variables inside.
 (define-library (memlisp query reading)
-  (export ops-code read-ops with-table plain-ops as-source)
+  (export as-operand ops-code read-ops with-table plain-ops as-source)
   (import (memlisp query expressions) (memlisp query ops) (memlisp query syntax))
   (begin
     (define (as-source x)
