@@ -18,8 +18,12 @@ func (s *Session) catchUpWith(t *lisp.Thread, e *memo.Entry, u *upkeep) *memo.Re
 	if e.Form.Private != "" || e.Form.ReadsTables {
 		return s.recomputeOnce(t, e)
 	}
-	result := &memo.Result{Upkeep: u}
-	result.Clock = e.Form.Clock.Now()
+	room := new(struct { // one allocation for a view of one table
+		result memo.Result
+		reads  [1]memo.Dependency
+	})
+	result := &room.result
+	result.Upkeep, result.Clock, result.Reads = u, e.Form.Clock.Now(), room.reads[:0]
 	var few [4]*shard.Table
 	inputs := few[:0]
 	for _, name := range e.Form.Tables {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/memlisp/memlisp/lisp"
+	"github.com/memlisp/memlisp/scan"
 	"github.com/memlisp/memlisp/scan/delta"
 	"github.com/memlisp/memlisp/shard"
 )
@@ -50,7 +51,7 @@ func onChange(t *lisp.Thread, table, procedure lisp.Value) lisp.Value {
 	if !stored {
 		lisp.Fail("a temporary table never changes")
 	}
-	if !procedure.AsProcedure().Accepts(2) {
+	if !scan.Accepts(procedure.AsProcedure(), 2) {
 		lisp.Fail("the handler must take two arguments, the added and the removed rows")
 	}
 	s.checkSchema(name.Schema)

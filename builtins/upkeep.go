@@ -25,7 +25,7 @@ const (
 // An upkeep brings the result of one entry up to date by the delta rules. It goes from each
 // result to the next, and serves one reader at a time.
 type upkeep struct {
-	turn chan struct{}
+	turn *shard.Turn
 	// The plan's procedures run here, so that no view waits for another.
 	runner *agent
 
@@ -71,7 +71,7 @@ func (a *agent) do(t *lisp.Thread, reader *Session, f func(t *lisp.Thread)) erro
 	return err
 }
 
-func newUpkeep() *upkeep { return &upkeep{turn: make(chan struct{}, 1)} }
+func newUpkeep() *upkeep { return &upkeep{turn: shard.NewTurn()} }
 
 func upkeepOf(e *memo.Entry) *upkeep {
 	if last := e.Latest(); last != nil {
@@ -83,16 +83,8 @@ func upkeepOf(e *memo.Entry) *upkeep {
 }
 
 func (u *upkeep) inTurn(t *lisp.Thread, f func()) {
-	select {
-	case u.turn <- struct{}{}:
-	default:
-		select {
-		case u.turn <- struct{}{}:
-		case <-t.Context().Done():
-			lisp.Check(context.Cause(t.Context()))
-		}
-	}
-	defer func() { <-u.turn }()
+	lisp.Check(u.turn.Take(t.Context()))
+	defer u.turn.Leave()
 	f()
 }
 

@@ -207,7 +207,9 @@ func dropView(t *lisp.Thread, schema, table lisp.Value) lisp.Value {
 // readers returns the views that read a table or view.
 func (s *Session) readers(t *lisp.Thread, name shard.Name) (views []*memo.Entry) {
 	for _, e := range s.catalog(t).Entries() {
-		named := slices.ContainsFunc(e.Form.Named, func(n shard.Name) bool { return n.Table == name.Table && cmp.Or(n.Schema, DefaultSchema) == name.Schema })
+		named := slices.ContainsFunc(e.Form.Named, func(n shard.Name) bool {
+			return n.Table == name.Table && cmp.Or(n.Schema, DefaultSchema) == name.Schema
+		})
 		if e.IsView() && e.View != name && (named || slices.Contains(e.Form.Tables, name) || e.Form.ReadsTables && e.Reads(name)) {
 			views = append(views, e)
 		}

@@ -22,7 +22,9 @@ const (
 )
 
 // Alias returns a name, made of a unique one, for a local variable that is shown as s.
-func (s Showing) Alias(unique string) Value { return Symbol(unique + "\x00" + s.Kind + "\x00" + s.Name) }
+func (s Showing) Alias(unique string) Value {
+	return Symbol(unique + "\x00" + s.Kind + "\x00" + s.Name)
+}
 
 func (s Showing) of(t *Thread, v Value) Value {
 	switch s.Kind {

@@ -57,7 +57,7 @@ func (c *callback) prepare(t *lisp.Thread, e *Engine, role string, proc, names l
 	if c.updater != noUpdater {
 		args++
 	}
-	if proc.IsProcedure() && !accepts(proc, args) {
+	if proc.IsProcedure() && !Accepts(proc, args) {
 		lisp.Fail("the %s %s, but its list of columns has %d: %v", role, takes(proc), names.AsListLength(), names)
 	}
 	c.prepareFor(t, e, role, proc, args)
@@ -67,14 +67,15 @@ func (c *callback) prepareFor(t *lisp.Thread, e *Engine, role string, proc lisp.
 	if !proc.IsProcedure() {
 		panic(lisp.Expected("a procedure as the "+role, proc))
 	}
-	if !accepts(proc, args) {
+	if !Accepts(proc, args) {
 		lisp.Fail("the %s %s, but is called with %d", role, takes(proc), args)
 	}
 	c.proc, c.arity = proc, args
 	e.analyze(t, c)
 }
 
-func accepts(proc lisp.Value, args int) bool {
+// Accepts reports whether a procedure takes so many arguments.
+func Accepts(proc lisp.Value, args int) bool {
 	if l := proc.Lambda(); l != nil {
 		return args == len(l.Params) || args > len(l.Params) && l.Rest != nil
 	}

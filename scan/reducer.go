@@ -45,7 +45,7 @@ func (s step) apply(t *lisp.Thread, acc, x lisp.Value) lisp.Value {
 // ByKey returns a reducer that folds (key . value) pairs into a hash table with f. It
 // also takes such tables, so it serves both stages, and it skips nil.
 func ByKey(f lisp.Value) lisp.Value {
-	if !accepts(f.AsProcedure(), 2) {
+	if !Accepts(f.AsProcedure(), 2) {
 		lisp.Fail("the procedure %s, but is called with 2", takes(f))
 	}
 	k := &byKey{stepOf(f)}

@@ -87,6 +87,10 @@ func (w *walk) chunk() *[chunkSize]*Shard {
 }
 
 func skipShared(a, b *walk) {
+	// Lists that have the very same chunks differ at most in their last shards.
+	if x, y := &a.shards, &b.shards; a.place+a.row+b.place+b.row == 0 && x.len() == y.len() && x.len() > 1 && &x.chunks[0] == &y.chunks[0] {
+		a.place, b.place = x.len()-1, y.len()-1
+	}
 	for a.row == 0 && b.row == 0 && !a.done() && !b.done() && a.shard() == b.shard() {
 		n := 1
 		if chunk := a.chunk(); chunk != nil && chunk == b.chunk() {

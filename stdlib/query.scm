@@ -1,8 +1,12 @@
 (define-library (memlisp query)
-  (export query select make-query query-ops %ops (rename plan:build-query %build-query) (rename as-operand %as-operand))
+  (export query select make-query query-ops %ops %build-query %as-operand)
   (import (only (memlisp query syntax) keyword) (only (memlisp query reading) ops-code with-table as-operand) (only (memlisp query ops) shortened)
           (prefix (memlisp query plan) plan:))
   (begin
+    ;; The names by which a stored query calls what its query forms expand to.
+    (define %build-query plan:build-query)
+    (define %as-operand as-operand)
+
     ;; A form at the top level is likely to run once, so it is not worth expanding.
     (define (query-code source ops forms)
       (let* ((mark (syntax-close 'quote)) (written (list mark forms)))

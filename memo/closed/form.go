@@ -37,7 +37,7 @@ type Traits struct {
 	ReadsTables bool
 	// Named lists those of them whose names are constants. The default schema is empty.
 	Named []shard.Name `json:",omitempty"`
-	Clock       Clock
+	Clock Clock
 	// Private names something that cannot leave the interpreter, or is empty.
 	Private string
 }

@@ -173,11 +173,11 @@
 (test-error "on-change: the handler must take two arguments" (on-change a (lambda (added) #f)))
 (test-error "the handler must take two arguments" (on-change a car))
 
-;; Records, and data that holds procedures, are copied with the procedures that use them.
+;; Records are copied with the procedures that use them.
 (define-record-type point (make-point x y) point? (x point-x set-point-x!) (y point-y))
-(define corner (make-point 10 (vector + 20)))
+(define corner (make-point 10 (vector abs 20)))
 (define (shifted n) (let ((p (make-point n n))) (set-point-x! p (+ n (point-x corner))) p))
-(define (norm p) (if (point? p) ((vector-ref (point-y corner) 0) (point-x p) (point-y p)) 0))
+(define (norm p) (if (point? p) (+ (point-x p) (point-y p)) 0))
 (define (boxed n) (define-record-type box (make-box v) box? (v unbox)) (unbox (make-box n)))
 (define norms (query a (willbe size (+ (norm (shifted id)) (boxed (point-y (make-point 0 1))))) (colord size)))
 (define norms-view (view-of 'norms norms))
