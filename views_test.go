@@ -81,16 +81,77 @@ func TestViewsKeepToTheLimitsOfTheirReader(t *testing.T) {
 	expect(t, db.NewInterp(memlisp.WithReadOnly()), `(column (table nil 'slow) 'm)`, `(1 2 8)`)
 }
 
+func liveBytes() int64 {
+	runtime.GC()
+	runtime.GC() // pools take two
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
+}
+
+func TestViewsDoNotEachHoldAVersion(t *testing.T) {
+	const rows, views, versionBytes = 20_000, 40, 8 * 20_000
+	db, err := memlisp.Open("", memlisp.WithMemoBudget(2*versionBytes))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	in := db.NewInterp()
+	eval(t, in, fmt.Sprintf(`
+		(create-table nil 'noise '((x float)))
+		(insert nil 'noise '(x) (map (lambda (i) (list (sin i))) (iota %d)))
+		(define names (map number->string (iota %d)))
+		(define q (query (table nil 'noise) (tabu () (positive (sum (> x 0))))))
+		(for-each (lambda (name) (create-view nil name q)) names)`, rows, views))
+	before := liveBytes()
+	for i := range views {
+		eval(t, in, fmt.Sprintf(`
+			(scan nil 'noise '() (lambda () #t) '(x $update) (lambda (x $update) ($update (list 'x (sin (* 9 x))))))
+			(rows (table nil "%d"))`, i))
+		time.Sleep(time.Millisecond) // reviews are spaced out
+	}
+	if grown := liveBytes() - before; grown > views*versionBytes/3 {
+		t.Errorf("the heap grew by %d bytes", grown)
+	}
+	expect(t, in, `(every (lambda (name) (equal? (rows q) (rows (table nil name)))) names)`, `#t`)
+}
+
+func TestViewsStayLevelUnderEndlessChanges(t *testing.T) {
+	in := open(t).NewInterp()
+	eval(t, in, stock+`
+		(create-table nil 'labels '((kind string key) (label int)))
+		(insert nil 'labels '(kind label) '(("a" 1)))
+		(define queries
+		  (list (query stock (tabu (n) (most (max id)) (latest (last id))))
+		        (query stock (join (table nil 'labels) (kind)))
+		        (query stock (colord n) (distinct))
+		        (query stock (sort (desc n)) (limit 5))))
+		(define names (map number->string (iota (length queries))))
+		(for-each (lambda (name q) (create-view nil name q)) names queries)
+		(define next 10)
+		(define (churn rounds)
+		  (do ((i 0 (+ i 1))) ((= i rounds))
+		    (insert nil 'stock '(id kind n) (map (lambda (id) (list id "a" id)) (iota 100 next)))
+		    (scan nil 'stock '(id) (lambda (id) (< id next)) '($update) (lambda ($update) ($update)))
+		    (set! next (+ next 100))
+		    (for-each (lambda (name) (row-count nil name)) names)))
+		(churn 50)`)
+	before := liveBytes()
+	eval(t, in, `(churn 150)`)
+	if grown := liveBytes() - before; grown > 1<<20 {
+		t.Errorf("the heap grew by %d bytes", grown)
+	}
+	eval(t, in, `(upsert nil 'labels '(kind label) '(("a" 2)))`)
+	expect(t, in, `(map (lambda (name q) (equal? (rows q) (rows (table nil name)))) names queries)`, `(#t #t #t #t)`)
+}
+
 func TestUnreadViewHoldsNoChanges(t *testing.T) {
 	db := open(t)
 	in := db.NewInterp()
 	eval(t, in, stock)
 	heapAfter := func(writes int) int64 {
 		eval(t, in, fmt.Sprintf(`(do ((i 0 (+ i 1))) ((= i %d)) (upsert nil 'stock '(id n) (list (list 1 i))))`, writes))
-		runtime.GC()
-		var stats runtime.MemStats
-		runtime.ReadMemStats(&stats)
-		return int64(stats.HeapAlloc)
+		return liveBytes()
 	}
 	if before, after := heapAfter(1000), heapAfter(200_000); after-before > 1<<20 {
 		t.Errorf("the heap grew by %d bytes", after-before)

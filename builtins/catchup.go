@@ -42,6 +42,7 @@ func (s *Session) catchUpWith(t *lisp.Thread, e *memo.Entry, u *upkeep) *memo.Re
 		u.inTurn(t, func() { u.spent, u.record.passes = u.spent+result.Cost, u.record.passes+1 })
 	}
 	s.entries().Keep(e, result)
+	s.entries().CaughtUp(s.Snapshot(t), e)
 	return result
 }
 

@@ -29,10 +29,9 @@ type upkeep struct {
 	// The plan's procedures run here, so that no view waits for another.
 	runner *agent
 
-	state   *delta.Result // nil until it is built, and after a failure
-	later   lisp.Value    // the ops that have no rule
-	sources []int         // for each table of the state, its place among the form's
-	tables  []*shard.Table
+	state   *delta.Result       // nil until it is built, and after a failure
+	later   lisp.Value          // the ops that have no rule
+	sources []int               // for each table of the state, its place among the form's
 	columns [][]shard.ColumnDef // that the plan was made for
 	clock   int64
 
@@ -86,6 +85,17 @@ func (u *upkeep) inTurn(t *lisp.Thread, f func()) {
 	lisp.Check(u.turn.Take(t.Context()))
 	defer u.turn.Leave()
 	f()
+}
+
+// Review implements memo.Upkeep.
+func (u *upkeep) Review(keep func(pinned []*shard.Table) bool) {
+	if !u.turn.TryTake() {
+		return
+	}
+	defer u.turn.Leave()
+	if u.state != nil && !keep(u.state.Pinned()) {
+		u.state, u.runner, u.later = nil, nil, lisp.Nil
+	}
 }
 
 func (u *upkeep) worthTrying(ctx context.Context, inputs []*shard.Table) bool {
@@ -189,11 +199,11 @@ func (u *upkeep) plan(t *lisp.Thread, e *memo.Entry, inputs []*shard.Table, cloc
 
 // run sets the table of a result, and reports whether that took all rows.
 func (u *upkeep) run(t *lisp.Thread, state *delta.Result, inputs []*shard.Table, result *memo.Result) (afresh bool) {
-	u.tables = u.tables[:0]
+	tables := make([]*shard.Table, 0, 4)
 	for _, place := range u.sources {
-		u.tables = append(u.tables, inputs[place])
+		tables = append(tables, inputs[place])
 	}
-	result.Table, afresh = state.Update(t, u.tables)
+	result.Table, afresh = state.Update(t, tables)
 	if result.Bytes = state.Bytes(); u.later.IsEmpty() {
 		return afresh
 	}

@@ -71,8 +71,8 @@ type Result struct {
 	// Table is a temporary table.
 	Table *shard.Table
 	Stamp
-	// Upkeep is the state from which the next result follows, if there is any.
-	Upkeep any
+	// Upkeep may be nil.
+	Upkeep Upkeep
 }
 
 // A Stamp says what a result was computed from, and what it is worth.

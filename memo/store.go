@@ -31,6 +31,8 @@ type Store struct {
 	// recent holds the last two catalogs, so that a transaction and the readers beside it each keep theirs.
 	recent [2]atomic.Pointer[Catalog]
 
+	reviews reviews
+
 	mu      sync.Mutex
 	entries map[uint64]weak.Pointer[Entry]
 }

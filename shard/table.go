@@ -199,11 +199,7 @@ func (t *Table) Bytes() int {
 	n := 0
 	for _, s := range t.Shards() {
 		for _, p := range s.parts {
-			if p.source.tail != nil {
-				n += p.source.view(s.rows).Bytes()
-			} else if c := p.source.column.Load(); c != nil {
-				n += c.Bytes()
-			}
+			n += p.source.bytes(s.rows)
 		}
 	}
 	return n

@@ -30,6 +30,9 @@ func (t *Turn) Take(ctx context.Context) error {
 	}
 }
 
+// TryTake takes the turn if nobody holds it.
+func (t *Turn) TryTake() bool { return t.takers.CompareAndSwap(0, 1) }
+
 // giveUp ends a wait. If no other taker is left, the turn is on its way to this one.
 func (t *Turn) giveUp() {
 	for {

@@ -161,7 +161,7 @@ func (s *speller) constant(v lisp.Value) lisp.Value {
 	if cache, ok := v.Object().(Cache); ok {
 		return lisp.List(symbols().cache, lisp.String(cache.Maker()))
 	}
-	if typ, ok := v.Object().(*lisp.RecordType); ok && s.recordType(typ) == v {
+	if typ, ok := v.Object().(*lisp.RecordType); ok && s.recordType(typ).Object() == v.Object() {
 		return spellRecordType(typ)
 	}
 	parts := partsOf(v)

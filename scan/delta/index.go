@@ -16,9 +16,12 @@ type index struct {
 	keys    []register
 	key     []byte            // of the row in the registers
 	rows    *ledger[struct{}] // each key, followed by an ordinal
-	filed   *shard.Table      // the version that they are of, for an index that catches up
 	shifts  map[string]*shift
 	touched []*shift
+
+	// An index that catches up has the rows of a version, which is some changed rows behind. It may have none.
+	filed *shard.Table
+	lag   int
 }
 
 // A shift is what the present change does to the rows of a key.
@@ -38,7 +41,22 @@ func (x *index) load(t *lisp.Thread, run *relation.Run) whole {
 // fill starts afresh with the present rows.
 func (x *index) fill(t *lisp.Thread, w whole) {
 	sorted := w.sorted(t, w.get(x.keys...), make(directions, len(x.keys)))
-	x.rows, x.filed, x.shifts, x.touched = newLedger[struct{}](t, sorted.rows, sorted.places, nil), x.source.current, nil, nil
+	x.rows, x.shifts, x.touched = newLedger[struct{}](t, sorted.rows, sorted.places, nil), nil, nil
+	x.filed, x.lag = x.source.current, 0
+}
+
+// fallBehind notes a change that was not filed. Once starting afresh would be quicker than
+// catching up, it gives up its rows, and with them the old version.
+func (x *index) fallBehind(t *lisp.Thread) {
+	s := x.source
+	switch x.lag += s.moved; {
+	case x.filed == nil:
+	case x.lag == 0:
+		x.filed = s.current
+	case x.lag*singleRow > leastBudget+s.current.Len():
+		account(t, -x.rows.bytes)
+		x.rows, x.filed = nil, nil
+	}
 }
 
 // catchUp files the rows that have changed, for those who do not file them as they pass.
@@ -47,12 +65,12 @@ func (x *index) catchUp(t *lisp.Thread) {
 	if x.filed == s.current {
 		return
 	}
-	if s.compare(x.filed)*singleRow > leastBudget+s.current.Len() {
-		account(t, -x.rows.bytes)
+	if x.filed == nil {
 		inRun(t, func(run *relation.Run) { x.fill(t, x.applyAll(t, s.all(run))) })
 		return
 	}
-	x.filed = s.current
+	s.compare(x.filed)
+	x.filed, x.lag = s.current, 0
 	s.passChanged(t, x.staged(func(t *lisp.Thread, place []byte, sign int) {
 		x.key = appendKeys(x.key[:0], x.keys)
 		x.file(t, ordinalOf(place), sign)

@@ -95,6 +95,7 @@ func (j *join) changes(t *lisp.Thread, pass receiver) {
 		j.pairOld(t, a.key, a.partners, added, pass)
 	}
 	j.ours.changes(t, func(t *lisp.Thread, place []byte, sign int) { j.pairChanged(t, ordinalOf(place), sign, pass) })
+	j.ours.fallBehind(t)
 }
 
 // setKey sets the key of the row in one side's registers, or reports that it matches nothing.

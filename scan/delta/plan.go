@@ -115,7 +115,7 @@ func (p *parser) parseStored(plan lisp.Value, wanted registers) *chain {
 		columns[i] = shard.ColumnDef{Name: name, Type: shard.Any}
 	}
 	s := newSource(names, wanted)
-	s.store = newStore(c, columns, wanted)
+	s.store, p.stored = newStore(c, columns, wanted), append(p.stored, s)
 	return &chain{head: s, source: s}
 }
 
@@ -136,6 +136,7 @@ func (p *parser) parseJoin(args []lisp.Value, wanted registers) *join {
 	j := &join{gained: slices.Collect(maps.Values(gained)), partners: partners(args[5].AsName()), keepsUnmatched: args[6].Truthy()}
 	ourKeys, theirKeys := wanted.needAll(args[2].AsList()), gained.needAll(args[3].AsList())
 	j.ours, j.theirs = &index{chain: p.parseStored(args[0], wanted), keys: ourKeys}, &index{chain: p.parseStored(args[1], gained), keys: theirKeys}
+	p.lagging = append(p.lagging, j.ours)
 	return j
 }
 

@@ -13,6 +13,8 @@ import (
 type Result struct {
 	sources []*source
 	tables  []lisp.Value // by source
+	stored  []*source    // those that read a store
+	lagging []*index     // those that catch up only when they are needed
 	output  *store
 	meter   *meter
 	limit   int // the size beyond which the state starts afresh, which packs it; 0 at first
@@ -46,6 +48,7 @@ func (r *Result) Update(t *lisp.Thread, tables []*shard.Table) (_ *shard.Table, 
 		err := t.Try(func() { r.output.update(t) })
 		if !errors.Is(err, errOverBudget) {
 			lisp.Check(err)
+			r.forgetChange()
 			return r.output.table, false
 		}
 	}
@@ -54,6 +57,29 @@ func (r *Result) Update(t *lisp.Thread, tables []*shard.Table) (_ *shard.Table, 
 	r.output.load(t)
 	r.limit = growth*m.bytes + leastLimit + rows
 	return r.output.table, true
+}
+
+// forgetChange lets go of the versions before the present ones.
+func (r *Result) forgetChange() {
+	for _, s := range r.sources {
+		s.forgetChange()
+	}
+	for _, s := range r.stored {
+		s.forgetChange()
+	}
+}
+
+// Pinned returns the versions of the Tables that the state holds on to, beside its Bytes.
+func (r *Result) Pinned() (versions []*shard.Table) {
+	for _, s := range r.sources {
+		versions = append(versions, s.current)
+	}
+	for _, x := range r.lagging {
+		if x.filed != nil && x.source.store == nil {
+			versions = append(versions, x.filed)
+		}
+	}
+	return versions
 }
 
 // Bytes returns about how much memory the rows and the state take.

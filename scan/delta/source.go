@@ -15,6 +15,7 @@ type source struct {
 	columns []int
 
 	last, current, next *shard.Table
+	moved               int // how many rows the latest change has removed and added
 
 	diff  shard.Diff
 	place []byte
@@ -73,7 +74,13 @@ func (s *source) advance(t *lisp.Thread) int {
 		s.next = s.store.table
 	}
 	s.last, s.current = s.current, s.next
-	return s.compare(s.last)
+	s.moved = s.compare(s.last)
+	return s.moved
+}
+
+func (s *source) forgetChange() {
+	s.last = nil
+	clear(s.diff.Removed)
 }
 
 // compare finds the change from some version to the current one, and counts its rows.

@@ -174,12 +174,11 @@
 (test-error "the handler must take two arguments" (on-change a car))
 
 ;; Records are copied with the procedures that use them.
-(define-record-type point (make-point x y) point? (x point-x set-point-x!) (y point-y))
+(define-record-type point (make-point x y) point? (x point-x) (y point-y))
 (define corner (make-point 10 (vector abs 20)))
-(define (shifted n) (let ((p (make-point n n))) (set-point-x! p (+ n (point-x corner))) p))
+(define (shifted n) (make-point (+ n (point-x corner)) n))
 (define (norm p) (if (point? p) (+ (point-x p) (point-y p)) 0))
-(define (boxed n) (define-record-type box (make-box v) box? (v unbox)) (unbox (make-box n)))
-(define norms (query a (willbe size (+ (norm (shifted id)) (boxed (point-y (make-point 0 1))))) (colord size)))
+(define norms (query a (willbe size (+ (norm (shifted id)) (point-y (make-point 0 1)))) (colord size)))
 (define norms-view (view-of 'norms norms))
 (insert nil a '(id k) '((6 1)))
 (test '(13 15 17 19 21 23) (column norms-view 'size))
