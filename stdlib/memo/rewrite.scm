@@ -103,7 +103,7 @@
             (give-up report (format "~a cannot be brought up to date: ~a" (%memo-path entry) table))
             (let ((mixed (%any-columns table)))
               (make-source table
-                           (map (lambda (name) `(amend ,name (values ,name)))
+                           (map (lambda (name) `(amend ,name (coalesce ,name nil)))
                                 (if (null? mixed) '() (lset-difference eq? mixed (stored-any-columns (list->source (%memo-query entry)))))))))))
 
     (define (stored-any-columns source)
