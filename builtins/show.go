@@ -59,7 +59,7 @@ func output(t *lisp.Thread) (*lisp.Port, grid.Screen) {
 // eachValue calls f with the first limit values of a column, a batch at a time.
 func eachValue(t *lisp.Thread, table *shard.Table, column, limit int, f func(values *shard.Vector)) {
 	var scratch shard.Scratch
-	for s, rows := range table.Batches(min(limit, batchRows)) {
+	for s, rows := range table.Batches(batchRows) {
 		if rows = rows[:min(limit, len(rows))]; len(rows) == 0 {
 			return
 		}
