@@ -29,7 +29,7 @@
 (test size (tallied 'y))
 
 ;; A group function is computed once for all the ops that read it, and keys group once.
-(rows (query t (willbe hit (g_or (g) #t (tally 'hit (= id 7)))) (sel hit) (willbe once (g_first1 (g) hit ())) (tabu (hit) (n (sum once)))))
+(rows (query t (willbe hit (g_or (g) #t (= (tally 'hit id) 7))) (sel hit) (willbe once (g_first1 (g) hit ())) (tabu (hit) (n (sum once)))))
 (test size (tallied 'hit))
 (rows (query t (willbe key (tally 'key id)) (willbe a (g_sum (key) #t g)) (willbe b (g_hi (key) #t g)) (tabu () (n (sum (- a b))))))
 (test size (tallied 'key))
