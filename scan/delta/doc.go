@@ -9,6 +9,9 @@
 // row order. The place of a table's row is its ordinal, that of a joined row those of
 // its two halves, and that of a group its key.
 //
+// The first state is built by the operators of queries, from all rows at once, and so is
+// the state after a change that is too large to pass on row by row.
+//
 // The change of a table is found by comparing two of its versions, so nothing piles up
 // between reads, and a result can go back as well as forward. Joins, distinct and top
 // keep only ordinals, and read rows again from those versions. Where their input is not
