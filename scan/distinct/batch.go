@@ -62,15 +62,6 @@ func (f *sifter) numberWords(words []int64, low, high int64, out []uint32) {
 		}
 		return uint32(p.len - 1)
 	})
-	if f.index.IsHashed() {
-		runs := 1
-		for i := 1; i < len(words); i++ {
-			if words[i] != words[i-1] {
-				runs++
-			}
-		}
-		f.runs += runs
-	}
 }
 
 // appendRuns appends one of each run of equal words to a list that has room for all, and sets where each is.

@@ -30,7 +30,6 @@ type sifter struct {
 	*piece                // the last one
 	index  group.IntIndex // of its words
 	tails  []uint64       // of its strings
-	runs   int            // of equal words that were looked up in its hash table
 	blind  int            // how many more pieces go without the index
 	held   int            // for it and the index
 
@@ -95,8 +94,8 @@ func (f *sifter) isFull() bool {
 		return true
 	}
 	// The share of repeats so far tells how many values there are, and so whether the rest will be found.
-	repeats := 1 - float64(f.len)/float64(max(f.runs, f.len))
-	runsLeft := float64(len(f.rest)) * float64(f.runs) / float64(len(f.rows))
+	repeats := 1 - float64(f.len)/float64(max(f.index.Runs(), f.len))
+	runsLeft := float64(len(f.rest)) * float64(f.index.Runs()) / float64(len(f.rows))
 	if f.len < largestTable && runsLeft*repeats > 1.5*float64(f.len) {
 		return false
 	}
@@ -118,5 +117,5 @@ func (f *sifter) begin() {
 		}
 		f.held = f.index.Bytes() + 8*cap(f.tails)
 	}
-	f.piece, f.pieces, f.runs, f.tails, f.dictionary = p, append(f.pieces, p), 0, f.tails[:0], nil
+	f.piece, f.pieces, f.tails, f.dictionary = p, append(f.pieces, p), f.tails[:0], nil
 }

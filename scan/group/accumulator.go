@@ -134,6 +134,10 @@ func (a *Accumulator) markNils(b *Batch, places *expr.Mask) {
 	case b.Groups == nil:
 		nils[0] |= 1
 	case len(nils) > len(places) || nils.Count() < a.groups:
+		var others expr.Mask
+		if g, ok := Prevailing(b.Groups, &others); ok && nils.Has(int(g)) {
+			places = others.And(&others, places)
+		}
 		for w, word := range places {
 			for ; word != 0; word &= word - 1 {
 				// Most are marked already, and a store would make the next row wait.

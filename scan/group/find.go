@@ -98,14 +98,7 @@ func (p Partitions) findHashed(keys, out []int64) {
 	n, out := uint(0), out[:len(keys)]
 	for i, key := range keys {
 		a, b := *homes[i][0], *homes[i][1]
-		full := min(a.entry, b.entry)
-		if a.key != key {
-			a.entry = 0
-		}
-		if b.key != key {
-			b.entry = 0
-		}
-		entry := a.entry | b.entry
+		entry, full := entryIn(a, b, key), min(a.entry, b.entry)
 		out[i], later[n%lookAhead].key, later[n%lookAhead].place = int64(entry)-1, key, i
 		_, taken := bits.Sub64(uint64(entry)<<32, uint64(full), 0) // 1 if both hold other keys
 		n += uint(taken)

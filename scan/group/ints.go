@@ -12,6 +12,7 @@ type IntIndex struct {
 
 	slots []slot
 	used  int
+	runs  int
 	shift int // leaves as many of a hash's bits as number the slots
 
 	filter []uint64 // see Seal

@@ -38,7 +38,9 @@ func Join(t *lisp.Thread, ours, theirs Side, kind Kind) Joined {
 		return joined
 	}
 	p := &pairing{match: m, kind: kind}
-	p.layout = m.layOut(t, nil)
+	if m.count < len(m.numbers) || m.nils > 0 {
+		p.layout = m.layOut(t, nil)
+	}
 	p.find(t)
 	left, right := p.list(t)
 	rows, route := ours.Rows.Take(t, left)
@@ -64,7 +66,7 @@ func (x *index) layOut(t *lisp.Thread, leftOut func(row int) bool) *group.Layout
 type pairing struct {
 	*match
 	kind   Kind
-	layout *group.Layout
+	layout *group.Layout // or nil in a full join where each of their rows has its own number
 
 	found  []int32 // the number of each of our rows' keys, or -1
 	starts []int   // of the pairs of each of our parts, and then their end
@@ -76,13 +78,13 @@ func (p *pairing) find(t *lisp.Thread) {
 	p.asked.Run.Hold(t, 4*p.asked.Len(t))
 	p.found, p.starts = make([]int32, p.asked.Len(t)), make([]int, len(w.Parts)+1)
 	w.Tasks(t, len(w.Parts), func(r *relation.Reader, part int) {
-		find, starts, pairs := p.searcher(p.keys).find, p.layout.Starts, 0
+		find, pairs := p.searcher(p.keys).find, 0
 		numbers := make([]int64, min(expr.BatchSize, w.Parts[part].Count))
 		for n := range r.Batches(&w.Parts[part]) {
 			find(r, numbers[:n])
 			for i, number := range numbers[:n] {
-				if p.found[r.First+i] = int32(number); number >= 0 {
-					pairs += int(starts[number+1] - starts[number])
+				if p.found[r.First+i] = int32(number); number >= 0 && p.layout != nil {
+					pairs += int(p.layout.Starts[number+1] - p.layout.Starts[number])
 				} else if p.kind != Inner {
 					pairs++
 				}
@@ -103,9 +105,19 @@ func (p *pairing) list(t *lisp.Thread) (left, right []int32) {
 	relation.CheckRows(total)
 	run.Hold(t, 8*total+4*len(p.numbers))
 	left, right = make([]int32, total), make([]int32, total)
-	theirs := p.layout.Rows(t, run.Engine.Pool)
+	var theirs []int32
+	if p.layout != nil {
+		theirs = p.layout.Rows(t, run.Engine.Pool)
+	}
 	parallel.Each(t, run.Engine.Pool.Size(len(parts), total), len(parts), func(t *lisp.Thread, part int) {
 		first, next, none := parts[part].First, p.starts[part], []int32{-1}
+		if p.layout == nil {
+			t.Step(parts[part].Count)
+			for row := first; row < first+parts[part].Count; row++ {
+				left[row], right[row] = int32(row), p.found[row]
+			}
+			return
+		}
 		for i, number := range p.found[first:][:parts[part].Count] {
 			matches := none
 			if number >= 0 {

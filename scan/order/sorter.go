@@ -39,7 +39,11 @@ func (s *Sorter) Sort(t *lisp.Thread, from, to int) []int32 {
 	n := to - from
 	if n > len(s.items) {
 		room := max(n, min(2*len(s.items), stretchItems))
-		s.items, s.spare, s.indexes = make([]uint64, room), make([]uint64, room), make([]int32, room)
+		s.items = make([]uint64, room)
+		t.Poll() // clearing memory takes a while
+		s.spare = make([]uint64, room)
+		t.Poll()
+		s.indexes = make([]int32, room)
 	}
 	s.list(t, s.items[:n], from)
 	s.sort(t, s.items[:n], s.spare[:n], level{})

@@ -21,7 +21,7 @@ var (
 
 // keyTerms are columns, and expressions that take each way of coding a key.
 var keyTerms = strings.Split("a,b,x,y,s,u,f,d,t,p,v,n,s,x,a,(month d),(string-length s),(string-upcase u),(/ a 2),(* n 1000003),"+
-	`(* n 0.37),(concat s (modulo n 50)),(concat "n" n),(if (odd? (quotient n 3000)) a x),(if (> n 2500) s nil),(quotient n 9)`, ",")
+	`(* n 0.37),(concat s (modulo n 50)),(concat "n" n),(if (odd? (quotient n 3000)) a x),(if (> n 2500) s nil),(quotient n 9),(if (= (modulo n 23) 0) n nil)`, ",")
 
 // TestOperators compares grouping, sorting and distinct with plain loops over the same rows, on tables
 // that are large enough for the fast ways.

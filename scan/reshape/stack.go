@@ -29,7 +29,7 @@ func Merge(t *lisp.Thread, ours, theirs *relation.Relation, pairs [][2]*relation
 // alike returns columns that are to become one, each of some rows. If they are of integers
 // and floats, and no integer would change, those become floats.
 func alike(t *lisp.Thread, rows []*relation.Relation, columns []*relation.Column) []*relation.Column {
-	out := append([]*relation.Column(nil), columns...)
+	out := slices.Clone(columns)
 	var types uint16
 	for _, c := range columns {
 		types |= 1 << c.Type

@@ -181,11 +181,13 @@ func sortDigits(t *lisp.Thread, run *relation.Run, codes []*code, words *relatio
 		if ranks := c.ranks(t, run); ranks != nil {
 			if ranked == nil {
 				ranked = run.NewArray(t, shard.Int, n)
-				for i := range ranked.Ints {
-					if ranked.Ints[i] = int64(i); words != nil {
-						ranked.Ints[i] = words.Ints[i]
+				run.Engine.Pool.EachSpan(t, n, func(_ *lisp.Thread, from, to int) {
+					for i := from; i < to; i++ {
+						if ranked.Ints[i] = int64(i); words != nil {
+							ranked.Ints[i] = words.Ints[i]
+						}
 					}
-				}
+				})
 				words = ranked
 			}
 			run.Engine.Pool.EachSpan(t, n, func(_ *lisp.Thread, from, to int) {

@@ -1,6 +1,7 @@
 package tabulate
 
 import (
+	"github.com/memlisp/memlisp/internal/kernel"
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/scan/expr"
 	"github.com/memlisp/memlisp/scan/group"
@@ -37,6 +38,13 @@ func (c *counts) add(r *relation.Reader, groups []uint32) {
 		for i := range nils.All() {
 			c.counts[groups[i]]--
 		}
+	}
+	if g, ok := group.Prevailing(groups, &room); ok {
+		c.counts[g] += uint32(len(groups) - room.Count())
+		for i := range room.All() {
+			c.counts[groups[i]]++
+		}
+		return
 	}
 	if len(c.counts) <= fewGroups {
 		// With four counts for each group, a row need not wait for its neighbour's.
@@ -98,9 +106,7 @@ func count(j *job, call Call) func() *relation.Array {
 func (j *job) naturals(counts []uint32) *relation.Array {
 	j.run.Hold(j.t, 8*len(counts))
 	a := &relation.Array{Vector: shard.Vector{Type: shard.Int, Ints: make([]int64, len(counts))}, Max: int64(j.rows.Len(j.t))}
-	for g, n := range counts {
-		a.Ints[g] = int64(n)
-	}
+	j.run.Engine.Pool.EachSpan(j.t, len(counts), func(_ *lisp.Thread, from, to int) { kernel.Widen(counts[from:to], 0, a.Ints[from:to]) })
 	return a
 }
 
@@ -227,16 +233,22 @@ func average(j *job, call Call) func() *relation.Array {
 	}
 }
 
-// floats returns the array of each group's result, which is nil unless ok.
+// floats returns the array of each group's result, which is nil unless ok. It calls result in parallel.
 func (j *job) floats(result func(g int) (x float64, ok bool)) *relation.Array {
-	j.run.Hold(j.t, 8*j.groups.Count)
-	a := relation.Floats(make([]float64, j.groups.Count), nil)
-	for g := range a.Floats {
-		if x, ok := result(g); ok {
-			a.Floats[g] = x
-		} else {
-			a.Nils.Set(g)
+	floats, nils := relation.Allocate[float64](j.t, j.run, j.groups.Count), j.run.NewMarks(j.t, j.groups.Count)
+	j.run.Engine.Pool.EachSpan(j.t, len(floats), func(_ *lisp.Thread, from, to int) {
+		for first := from; first < to; first += expr.BatchSize {
+			var missing expr.Mask
+			some := floats[first:min(first+expr.BatchSize, to)]
+			for i := range some {
+				if x, ok := result(first + i); ok {
+					some[i] = x
+				} else {
+					missing.Set(i)
+				}
+			}
+			nils.Put(first, len(some), &missing)
 		}
-	}
-	return a
+	})
+	return relation.Floats(floats, nils.Bitmap())
 }
