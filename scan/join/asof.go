@@ -62,7 +62,7 @@ func newTimeline(t *lisp.Thread, x *index, time *relation.Column) *timeline {
 			}
 		}
 	})
-	sorted := &relation.Array{Vector: shard.Vector{Type: shard.Int, Ints: l.ticks}, Boxed: l.boxed}
+	sorted := &relation.Array{Type: shard.Int, Ints: l.ticks, Boxed: l.boxed}
 	if l.ticks == nil {
 		sorted.Type = shard.Any
 	}

@@ -17,7 +17,7 @@ type Sorter struct {
 
 // NewSorter returns a sorter for columns of equal length, which is less than 2^31.
 func NewSorter(pool parallel.Pool, columns []Column) *Sorter {
-	return &Sorter{sorter: sorter{keys: columns, pool: pool, indexBits: bits.Len(uint(columns[0].len()))}}
+	return &Sorter{keys: columns, pool: pool, indexBits: bits.Len(uint(columns[0].len()))}
 }
 
 // InOrder reports whether the rows from one up to another need no sorting.

@@ -23,7 +23,7 @@ type Array struct {
 
 // NewArray returns n zero values of a type, and holds their memory.
 func (run *Run) NewArray(t *lisp.Thread, typ shard.Type, n int) *Array {
-	a := &Array{Vector: shard.Vector{Type: typ}}
+	a := &Array{Type: typ}
 	switch typ {
 	case shard.Any:
 		a.Boxed = Allocate[lisp.Value](t, run, n)
@@ -47,7 +47,7 @@ func (a *Array) knownType() shard.Type {
 
 // Ints returns an array of a type that uses Ints, and measures its bounds.
 func Ints(typ shard.Type, values []int64, nils shard.Bitmap) *Array {
-	a := &Array{Vector: shard.Vector{Type: typ, Ints: values, Nils: nils}, Min: math.MaxInt64, Max: math.MinInt64}
+	a := &Array{Type: typ, Ints: values, Nils: nils, Min: math.MaxInt64, Max: math.MinInt64}
 	for i, x := range values {
 		if nils == nil || !nils.Has(i) {
 			a.Min, a.Max = min(a.Min, x), max(a.Max, x)
@@ -61,7 +61,7 @@ func Ints(typ shard.Type, values []int64, nils shard.Bitmap) *Array {
 
 // Floats returns an array of floats.
 func Floats(values []float64, nils shard.Bitmap) *Array {
-	return &Array{Vector: shard.Vector{Type: shard.Float, Floats: values, Nils: nils}}
+	return &Array{Type: shard.Float, Floats: values, Nils: nils}
 }
 
 // Boxed returns an array of the values that value gives, typed if they have one type.

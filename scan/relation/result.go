@@ -36,8 +36,8 @@ func (res *Result) Lists(t *lisp.Thread) lisp.Value {
 		var pairs lisp.PairBatch
 		for place := range items {
 			row := lisp.Empty
-			for i := len(columns) - 1; i >= 0; i-- { // an iterator would be allocated for each row
-				row = pairs.Cons(in.Thread, columns[i][place], row)
+			for _, column := range slices.Backward(columns) { // an iterator would be allocated for each row
+				row = pairs.Cons(in.Thread, column[place], row)
 			}
 			items[place] = row
 		}

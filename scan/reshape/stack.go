@@ -84,7 +84,7 @@ func Unpivot(t *lisp.Thread, r *relation.Relation, names []string, columns []*re
 	value.Type = relation.CommonType(columns)
 	// The names are rows of their own, so that grouping by them is as quick as by any short list.
 	labels := run.Rows(width)
-	name = labels.Spread(&relation.Array{Vector: shard.Vector{Type: shard.String, Strings: names}})
+	name = labels.Spread(&relation.Array{Type: shard.String, Strings: names})
 	return rows, route, labels.Through(place).Fetch(name), value
 }
 

@@ -37,7 +37,7 @@ func Typed(t *lisp.Thread, r *relation.Relation, x *relation.Column) (*relation.
 		return r.Spread(a), a
 	}
 	bounds := r.Bounds(t, x)
-	return x, &relation.Array{Vector: shard.Vector{Type: x.Type}, Min: bounds.Min.Int, Max: bounds.Max.Int}
+	return x, &relation.Array{Type: x.Type, Min: bounds.Min.Int, Max: bounds.Max.Int}
 }
 
 // LayOut returns the values of x by their places in a layout of r. Callers must not change them.
@@ -46,7 +46,7 @@ func LayOut(t *lisp.Thread, r *relation.Relation, layout *group.Layout, x *relat
 		return r.Values(t, x)
 	}
 	return relation.Keep(r, laidOut{layout, x}, func() *relation.Array {
-		about := &relation.Array{Vector: shard.Vector{Type: x.Type}}
+		about := &relation.Array{Type: x.Type}
 		if x.Type != shard.Float && (x.Type != shard.String || !r.Borrows(t, x)) { // floats and strings have no bounds to find
 			x, about = Typed(t, r, x)
 		}

@@ -41,7 +41,7 @@ func witnessing(wanted bool) aggregate {
 		})
 		return func() *relation.Array {
 			j.run.Hold(j.t, 8*j.groups.Count)
-			a := &relation.Array{Vector: shard.Vector{Type: shard.Bool, Ints: make([]int64, j.groups.Count)}, Max: 1}
+			a := &relation.Array{Type: shard.Bool, Ints: make([]int64, j.groups.Count), Max: 1}
 			found := tally().found
 			for g := range a.Ints {
 				if found.Has(g) == wanted {

@@ -105,7 +105,7 @@ func count(j *job, call Call) func() *relation.Array {
 
 func (j *job) naturals(counts []uint32) *relation.Array {
 	j.run.Hold(j.t, 8*len(counts))
-	a := &relation.Array{Vector: shard.Vector{Type: shard.Int, Ints: make([]int64, len(counts))}, Max: int64(j.rows.Len(j.t))}
+	a := &relation.Array{Type: shard.Int, Ints: make([]int64, len(counts)), Max: int64(j.rows.Len(j.t))}
 	j.run.Engine.Pool.EachSpan(j.t, len(counts), func(_ *lisp.Thread, from, to int) { kernel.Widen(counts[from:to], 0, a.Ints[from:to]) })
 	return a
 }

@@ -48,7 +48,7 @@ func (f frame) ranked(x *relation.Column, descending bool, most int, grade func(
 		}
 		f.pool().EachSpan(t, len(sorted), func(_ *lisp.Thread, from, to int) { gradeSpan(a, sorted, from, to, grades, grade) })
 	})
-	return f.byPlace(&relation.Array{Vector: shard.Vector{Type: shard.Int, Ints: grades, Nils: a.Nils}, Max: int64(most)})
+	return f.byPlace(&relation.Array{Type: shard.Int, Ints: grades, Nils: a.Nils, Max: int64(most)})
 }
 
 // rankedByCounting is ranked without a sort, or nil unless the values are few beside the rows.
