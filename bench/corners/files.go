@@ -6,14 +6,35 @@ import (
 	"github.com/memlisp/memlisp/bench/loading"
 	"github.com/memlisp/memlisp/bench/measure"
 	"github.com/memlisp/memlisp/bench/storage"
+	"github.com/memlisp/memlisp/internal/grid"
 )
 
-// Files is loads and exports of awkward tables, and work on the disk.
+// Files is loads and exports of awkward tables, and work on the disk. Writing and
+// checking the files takes longer than the timed work, so most run on part of the rows.
 var Files = atBothSizes("Corner files", func(c measure.Config, r *measure.Report) error {
-	short := c
-	short.Rows = max(c.Rows/50, smallRows) // so that wide has the cells of four long columns
-	return cmp.Or(loading.Run(c, r, transfers), loading.Run(short, r, wideTransfers), storage.MeasureUpkeep(c, r))
+	c.Runs = min(c.Runs, 9) // DuckDB takes long to open even a small database
+	return cmp.Or(
+		transfer(transfers)(c, r),
+		storage.MeasureUpkeep(c, r),
+		onPart(c, r, 10, transfer(slowTransfers)),
+		onPart(c, r, 10, storage.MeasureSearch),
+		onPart(c, r, 500, transfer(wideTransfers)))
 })
+
+type measurement = func(measure.Config, *measure.Report) error
+
+func transfer(transfers []loading.Transfer) measurement {
+	return func(c measure.Config, r *measure.Report) error { return loading.Run(c, r, transfers) }
+}
+
+// onPart measures with one in so many of the rows, and says so in the workloads' names.
+func onPart(c measure.Config, r *measure.Report, oneIn int, run measurement) error {
+	if rows := max(c.Rows/oneIn, smallRows); rows < c.Rows {
+		defer func(suffix string) { r.Suffix = suffix }(r.Suffix)
+		c.Rows, r.Suffix = rows, ", "+grid.Count(rows, "row")
+	}
+	return run(c, r)
+}
 
 const (
 	urls      = "SELECT url FROM events"
@@ -24,9 +45,18 @@ const (
 )
 
 var transfers = []loading.Transfer{
+	{Name: "load CSV, mostly nil", Format: "csv", Table: "events", Select: mostlyNil},
+	{Name: "load Parquet of long strings", Format: "parquet", Table: "events", Select: urls},
+	{Name: "load Parquet of floats and nils", Format: "parquet", Table: "events", Select: "SELECT reading, token, failure, refund, note FROM events"},
+	{
+		Name: "write a query as Parquet", Format: "parquet", Table: "sales", Select: "SELECT day, region, qty, price FROM sales",
+		Export: "(query t (sel (> qty 20)) (willbe total (* qty price)))", ExportSQL: "SELECT *, qty * price AS total FROM t WHERE qty > 20",
+	},
+}
+
+var slowTransfers = []loading.Transfer{
 	{Name: "load CSV of long strings", Format: "csv", Table: "events", Select: urls},
 	{Name: "load CSV of 17-digit floats", Format: "csv", Table: "events", Select: floats},
-	{Name: "load CSV, mostly nil", Format: "csv", Table: "events", Select: mostlyNil},
 	{
 		Name: "load CSV, types that change late", Format: "csv", Table: "sales",
 		Select: `SELECT sku, region, CASE WHEN id % 900000 = 899999 THEN qty || '.5' ELSE qty::VARCHAR END AS amount,
@@ -40,9 +70,6 @@ var transfers = []loading.Transfer{
 		// By itself DuckDB fails at the first timestamp without a fraction.
 		Reader: "read_json(%s, columns = {moment: TIMESTAMP, city: VARCHAR, mobile: BOOLEAN})",
 	},
-	{Name: "load Parquet of long strings", Format: "parquet", Table: "events", Select: urls},
-	{Name: "load Parquet of floats and nils", Format: "parquet", Table: "events", Select: "SELECT reading, token, failure, refund, note FROM events"},
-
 	{Name: "write CSV of 17-digit floats", Format: "csv", Table: "events", Select: "SELECT reading FROM events", Export: "t"},
 	{Name: "write JSON Lines, mostly nil", Format: "jsonl", Table: "events", Select: "SELECT failure, refund, note FROM events", Export: "t"},
 	{Name: "write Parquet of long strings", Format: "parquet", Table: "events", Select: urls, Export: "t"},
@@ -50,10 +77,6 @@ var transfers = []loading.Transfer{
 	{
 		Name: "write a query as csv.gz", Format: "csv.gz", Table: "sales", Select: fewSales,
 		Export: "(query t (sel (> qty 45)))", ExportSQL: "FROM t WHERE qty > 45",
-	},
-	{
-		Name: "write a query as Parquet", Format: "parquet", Table: "sales", Select: "SELECT day, region, qty, price FROM sales",
-		Export: "(query t (sel (> qty 20)) (willbe total (* qty price)))", ExportSQL: "SELECT *, qty * price AS total FROM t WHERE qty > 20",
 	},
 }
 

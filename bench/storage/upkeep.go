@@ -52,18 +52,24 @@ var upkeeps = []upkeep{
 	{name: "backup", table: "ticks", history: loadTicks, checked: "copy", work: script{
 		`(backup "$copy")`, `ATTACH '$copy' AS other; COPY FROM DATABASE db TO other; DETACH other`,
 	}},
-	{
-		name: "open and search long strings", table: "events",
-		history: script{
-			`(materialize (query (read-parquet "$source") (colord url)) nil 'pages)`,
-			`CREATE TABLE pages AS SELECT url FROM '$source'; CHECKPOINT`,
-		},
-		work: script{`(row-count (query (table nil 'pages) (sel (like url "%abc%"))))`, `SELECT count(*) FROM pages WHERE url LIKE '%abc%'`},
+}
+
+var search = upkeep{
+	name: "open and search long strings", table: "events",
+	history: script{
+		`(materialize (query (read-parquet "$source") (colord url)) nil 'pages)`,
+		`CREATE TABLE pages AS SELECT url FROM '$source'; CHECKPOINT`,
 	},
+	work: script{`(row-count (query (table nil 'pages) (sel (like url "%abc%"))))`, `SELECT count(*) FROM pages WHERE url LIKE '%abc%'`},
 }
 
 // MeasureUpkeep times what keeps a stored table: loading, checkpoints, recovery and backups.
-func MeasureUpkeep(c measure.Config, r *measure.Report) error {
+func MeasureUpkeep(c measure.Config, r *measure.Report) error { return measureAll(c, r, upkeeps...) }
+
+// MeasureSearch times the first search of stored text.
+func MeasureSearch(c measure.Config, r *measure.Report) error { return measureAll(c, r, search) }
+
+func measureAll(c measure.Config, r *measure.Report, upkeeps ...upkeep) error {
 	for _, u := range upkeeps {
 		if !c.Wants(u.name) {
 			continue
@@ -84,7 +90,7 @@ func (u upkeep) measure(c measure.Config, r *measure.Report, scratch string) err
 	if err != nil {
 		return err
 	}
-	commits := min(c.Rows/10, 10_000)
+	commits := min(c.Rows/10, 5000)
 	var inserts strings.Builder
 	for i := range commits {
 		fmt.Fprintf(&inserts, "INSERT INTO ticks VALUES (%d, 'late', 1.5, %d);", -1-i, i)
