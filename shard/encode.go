@@ -45,8 +45,13 @@ func (e *encoder) release() {
 // strings.
 func Encode(v Vector) *Column {
 	c := newColumn(&v)
-	if c.nils.Count() == c.rows {
+	switch present := c.rows - c.nils.Count(); {
+	case present == 0:
 		return nilColumn(v.Type, c.rows)
+	case present <= c.rows/32 && !v.Type.UsesStrings():
+		if sparse := encodeSparse(&v, c.nils); sparse != nil {
+			return sparse
+		}
 	}
 	e := encoders.Get().(*encoder)
 	defer e.release()

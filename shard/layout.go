@@ -19,7 +19,7 @@ func arrange[T number](c *Column, slots []T, width int) []T {
 		c.layout = Constant
 		return []T{slots[0]}
 	case present > 0 && present <= limit && present < runs:
-		return packSparse(c, slots, present)
+		return packSparse(c, slots)
 	case runs > 1 && runs <= limit:
 		return packRuns(c, slots, runs)
 	}
