@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
+	"time"
 
 	"github.com/memlisp/memlisp/bench/measure"
 )
@@ -40,32 +42,54 @@ func (s shape) row(i int64) (id, sku, qty int64) {
 	return id, s.key(id), (s.rows + i) % 50
 }
 
-// A trial is the time of one step, and the answers of all.
+// A trial is one engine at one size, with the times of its rounds and the answers of its steps.
 type trial struct {
-	measure.Quantity
+	shape
+	open func(context.Context, shape) (engine, error)
+
+	engine  engine
+	times   []time.Duration
 	answers []int64
 }
 
-func try(c measure.Config, s shape, steps int, open func(context.Context, shape) (engine, error)) (t trial, err error) {
-	ctx := context.Background()
-	e, err := open(ctx, s)
-	if err != nil {
-		return t, err
+func (t *trial) round(ctx context.Context, steps int) error {
+	start := time.Now()
+	for range steps {
+		id, sku, qty := t.row(int64(len(t.answers)))
+		answer, err := t.engine.step(ctx, id, sku, qty)
+		if err != nil {
+			return err
+		}
+		t.answers = append(t.answers, answer)
 	}
-	defer func() { err = errors.Join(err, e.Close()) }()
-	timing, err := c.Time(func() error {
-		for range steps {
-			id, sku, qty := s.row(int64(len(t.answers)))
-			answer, err := e.step(ctx, id, sku, qty)
-			if err != nil {
+	t.times = append(t.times, time.Since(start))
+	return nil
+}
+
+// perStep returns the median of the rounds after the first.
+func (t *trial) perStep() measure.Quantity {
+	warm := slices.Sorted(slices.Values(t.times[1:]))
+	return measure.Micros(warm[len(warm)/2], len(t.answers)/len(t.times))
+}
+
+// race lets trials take turns, so that a slow spell of the machine hits all alike.
+func race(rounds, steps int, trials ...*trial) (err error) {
+	ctx := context.Background()
+	for _, t := range trials {
+		if t.engine, err = t.open(ctx, t.shape); err != nil {
+			return err
+		}
+		defer func() { err, t.engine = errors.Join(err, t.engine.Close()), nil }()
+	}
+	runtime.GC() // the garbage of the set-up is not the workload's
+	for range 1 + rounds {
+		for _, t := range trials {
+			if err := t.round(ctx, steps); err != nil {
 				return err
 			}
-			t.answers = append(t.answers, answer)
 		}
-		return nil
-	})
-	t.Quantity = measure.Micros(timing.Median, steps)
-	return t, err
+	}
+	return nil
 }
 
 func run(c measure.Config, report *measure.Report) error {
@@ -84,10 +108,8 @@ var errDiffer = errors.New("the answers differ")
 func (w workload) run(c measure.Config, report *measure.Report) error {
 	const steps = 10_000
 	large, small := shape{w, int64(c.Rows)}, shape{w, int64(c.Rows / 10)}
-	ours, err1 := try(c, large, steps, openMemlisp)
-	oursSmall, err2 := try(c, small, steps, openMemlisp)
-	lite, err3 := try(c, small, steps, openSQLite)
-	if err := errors.Join(err1, err2, err3); err != nil {
+	ours, oursSmall, lite := &trial{shape: large, open: openMemlisp}, &trial{shape: small, open: openMemlisp}, &trial{shape: small, open: openSQLite}
+	if err := race(2*c.Runs+1, steps, ours, lite, oursSmall); err != nil {
 		return err
 	}
 	if !slices.Equal(lite.answers, oursSmall.answers) {
@@ -95,17 +117,17 @@ func (w workload) run(c measure.Config, report *measure.Report) error {
 	}
 	target := 0.0
 	if w.recompute {
-		duck, err := try(c, large, 2, openDuckDB)
-		if err != nil {
+		duck := &trial{shape: large, open: openDuckDB}
+		if err := race(c.Runs, 2, duck); err != nil {
 			return err
 		}
 		if !slices.Equal(duck.answers, ours.answers[:len(duck.answers)]) {
 			return errDiffer
 		}
 		target = 1
-		report.Add(measure.Result{Workload: w.name, Ours: ours.Quantity, Theirs: duck.Quantity, Peer: "DuckDB", Target: 1000})
+		report.Add(measure.Result{Workload: w.name, Ours: ours.perStep(), Theirs: duck.perStep(), Peer: "DuckDB", Target: 1000})
 	}
-	report.Add(measure.Result{Workload: w.name, Ours: ours.Quantity, Theirs: lite.Quantity, Peer: "SQLite", Target: target, Note: "SQLite has a tenth of the rows"})
-	report.Add(measure.Result{Workload: w.name, Ours: ours.Quantity, Theirs: oursSmall.Quantity, Peer: "memlisp", Note: "on a tenth of the rows"})
+	report.Add(measure.Result{Workload: w.name, Ours: ours.perStep(), Theirs: lite.perStep(), Peer: "SQLite", Target: target, Note: "SQLite has a tenth of the rows"})
+	report.Add(measure.Result{Workload: w.name, Ours: ours.perStep(), Theirs: oursSmall.perStep(), Peer: "memlisp", Note: "on a tenth of the rows"})
 	return nil
 }
