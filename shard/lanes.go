@@ -14,10 +14,10 @@ type Lanes struct {
 type Lane interface{ uint8 | uint16 | uint32 }
 
 // Len returns the number of codes.
-func (l Lanes) Len() int { return len(l.U8) + len(l.U16) + len(l.U32) }
+func (l *Lanes) Len() int { return len(l.U8) + len(l.U16) + len(l.U32) }
 
 // At returns code i.
-func (l Lanes) At(i int) uint32 {
+func (l *Lanes) At(i int) uint32 {
 	switch {
 	case l.U8 != nil:
 		return uint32(l.U8[i])

@@ -199,6 +199,14 @@ var longStrings = []duel.Workload{
 		SQL:    `UPDATE events SET url = url || '&retry' WHERE failure IS NOT NULL`,
 		Rows:   `(rows (query events (tabu () (n (sum (string-length url))))))`, Check: `SELECT sum(length(url)) FROM events`,
 	},
+	{
+		// The first reader pays for folding the updates in.
+		Name: "update a long string, then read it", Rows: single,
+		Scheme: `(scan nil events '(refund) number? '(url) (lambda (url $update) ($update '("url" (concat url "&back")))))
+		         (scan nil events '(url) (lambda (url) (string-suffix? "&back" url)) '(id) + 0)`,
+		SQL:   `UPDATE events SET url = url || '&back' WHERE refund IS NOT NULL; SELECT sum(id) FROM events WHERE suffix(url, '&back')`,
+		Check: `SELECT sum(id) FROM events WHERE suffix(url, '&back')`,
+	},
 }
 
 // executeEach prepares a statement and runs it n times.
