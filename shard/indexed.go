@@ -1,6 +1,9 @@
 package shard
 
-import "slices"
+import (
+	"slices"
+	"weak"
+)
 
 // An indexedShard is a shard with an order that is right for all but its loose
 // rows: those patched in parts, and those of a tail beyond the order's size.
@@ -26,7 +29,7 @@ func (x *indexedShard) open(s *Shard, columns []int, descending bool, loose int)
 	}
 	for _, o := range x.parts[0].source.knownOrders() {
 		if o.descending == descending && s.rows-o.size <= loose && slices.Equal(o.columns, columns) &&
-			slices.EqualFunc(o.sources, x.parts, func(source *Source, p *part) bool { return source == p.source }) {
+			slices.EqualFunc(o.others, x.parts[1:], func(source weak.Pointer[Source], p *part) bool { return source.Value() == p.source }) {
 			x.order = o
 		}
 	}
@@ -69,9 +72,13 @@ func (t *Table) dropOrders(column int) {
 		if folded := p.folded.Load(); folded != nil {
 			folded.orders.Store(nil)
 		}
-		s.heads[0].Store(nil)
-		s.heads[1].Store(nil)
+		s.dropHeads()
 	}
+}
+
+func (s *Shard) dropHeads() {
+	s.heads[0].Store(nil)
+	s.heads[1].Store(nil)
 }
 
 // looseRows calls visit for each live loose row, perhaps more than once. Only

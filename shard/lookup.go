@@ -141,7 +141,7 @@ func (x *indexedShard) appendFound(rows []uint16, l *lookup, limit int) (_ []uin
 	}
 	patched := slices.ContainsFunc(x.parts[:l.depth], (*part).patched)
 	for _, p := range l.probes {
-		from, to := x.order.find(p)
+		from, to := x.find(p)
 		if len(rows)+to-from > limit {
 			return rows, false
 		}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"sort"
+	"weak"
 )
 
 // fenceStride is the number of rows from one fence of an order to the next.
@@ -16,7 +17,9 @@ const fenceStride = 32
 type order struct {
 	columns    []int
 	descending bool // applies to the last column
-	sources    []*Source
+	// others tells which sources the later columns had. They may have been replaced
+	// since, and keep orders of their own, so holding them would chain old versions.
+	others []weak.Pointer[Source]
 	// size is the number of rows. Those of a tail may go on beyond it.
 	size int
 	// rows is nil if they are in order as they stand.
@@ -64,7 +67,10 @@ func sortKey(c Cell, descending bool) uint64 {
 
 // newOrder sorts the first size rows of the sources, which are ready.
 func newOrder(columns []int, descending bool, sources []*Source, size int) *order {
-	o := &order{columns: columns, descending: descending, sources: sources, size: size}
+	o := &order{columns: columns, descending: descending, size: size}
+	for _, source := range sources[1:] {
+		o.others = append(o.others, weak.Make(source))
+	}
 	if len(sources) > 1 || descending || !sources[0].stats(size).Sorted {
 		o.rows = cloneExact(everyRow()[:size])
 		for i, source := range slices.Backward(sources) {
@@ -81,10 +87,11 @@ func newOrder(columns []int, descending bool, sources []*Source, size int) *orde
 
 // locate returns -1 if the row at a place comes before those that the probe
 // finds, 0 if it is one of them, and 1 if it comes after.
-func (o *order) locate(place int, p probe) int {
+func (x *indexedShard) locate(place int, p probe) int {
+	o := x.order
 	row := o.row(place)
 	for i := range p {
-		value := o.sources[i].get(row)
+		value := x.parts[i].source.get(row)
 		side := p[i].locate(value)
 		if o.descends(i) && !value.IsNil() && !p[i].isNil {
 			side = -side
@@ -97,7 +104,8 @@ func (o *order) locate(place int, p probe) int {
 }
 
 // find returns the places of the rows that the probe finds.
-func (o *order) find(p probe) (from, to int) {
+func (x *indexedShard) find(p probe) (from, to int) {
+	o := x.order
 	if len(p) == 0 {
 		return 0, o.size
 	}
@@ -118,6 +126,6 @@ func (o *order) find(p probe) (from, to int) {
 		fence := start + gallop(len(o.fences)-start, func(i int) bool { return o.fences[start+i] > key })
 		to = min(fence*fenceStride, o.size)
 	}
-	from += sort.Search(to-from, func(i int) bool { return o.locate(from+i, p) >= 0 })
-	return from, from + gallop(to-from, func(i int) bool { return o.locate(from+i, p) > 0 })
+	from += sort.Search(to-from, func(i int) bool { return x.locate(from+i, p) >= 0 })
+	return from, from + gallop(to-from, func(i int) bool { return x.locate(from+i, p) > 0 })
 }

@@ -193,7 +193,7 @@ func (o *Ordered) open(shard int32) error {
 	if err := c.ready(s, o.columns, o.descending, maxLooseForOrder); err != nil {
 		return err
 	}
-	c.place, c.end = c.order.find(o.probe)
+	c.place, c.end = c.find(o.probe)
 	known, skipped := o.headOf(s).Load(), 0
 	if known != nil && known.order == c.order {
 		skipped = known.place

@@ -64,6 +64,9 @@ func (s *Shard) updated(rows []uint16, columns []int, values []Vector) (*Shard, 
 		if err := parts[i].update(s.rows, rows, &values[i]); err != nil {
 			return nil, err
 		}
+		if parts[i].source != s.parts[column].source {
+			next.dropHeads() // they may hold the old source
+		}
 	}
 	return next, nil
 }
