@@ -37,24 +37,44 @@ type batch struct {
 	columns []int
 	values  []shard.Vector
 	cells   []lisp.Value
+
+	// While a table has the same columns, a constant list of names stands for the same places.
+	names lisp.Value
+	first *shard.ColumnDef
 }
 
-// start empties the batch, and readies it for the named columns.
+// start readies an empty batch for the named columns.
 func (b *batch) start(table *shard.Table, names lisp.Value) {
-	b.table, b.columns = table, columnsOf(table, names, b.columns[:0])
-	if len(b.columns) == 0 {
+	defs := table.Columns()
+	if b.table = table; b.first == &defs[0] && b.names == names {
+		return
+	}
+	b.first = nil
+	if b.columns = columnsOf(table, names, b.columns[:0]); len(b.columns) == 0 {
 		lisp.Fail("expected at least one column name")
 	}
 	b.values = slices.Grow(b.values[:0], len(b.columns))[:len(b.columns)]
 	for i, column := range b.columns {
+		b.values[i].Type = defs[column].Type
+	}
+	if names.IsConstant() {
+		b.names, b.first = names, &defs[0]
+	}
+}
+
+// end empties the batch, and keeps its room.
+func (b *batch) end() {
+	b.table = nil
+	clear(b.cells[:cap(b.cells)])
+	for i := range b.values {
+		clear(b.values[i].Strings)
 		b.values[i].Reset()
-		b.values[i].Type = table.Columns()[column].Type
 	}
 }
 
 // add converts rows, of which there are n, and returns about how much memory their values take.
 func (b *batch) add(t *lisp.Thread, rows lisp.Value, n int) (bytes int) {
-	defs := b.table.Columns()
+	defs, before := b.table.Columns(), b.values[0].Len()
 	for i := 0; n > 1 && i < len(b.values); i++ {
 		b.values[i].Grow(n)
 	}
@@ -62,14 +82,24 @@ func (b *batch) add(t *lisp.Thread, rows lisp.Value, n int) (bytes int) {
 		t.Step(1)
 		b.cells = cellsOf(rows.Car(), row, len(b.columns), b.cells)
 		for i, v := range b.cells {
-			values := &b.values[i]
-			if cell.AppendRow(t, values, v, &defs[b.columns[i]], row); values.Type.UsesStrings() {
-				bytes += numberBytes + len(values.Strings[len(values.Strings)-1])
-			}
+			cell.AppendRow(t, &b.values[i], v, &defs[b.columns[i]], row)
 		}
 		rows = rows.Cdr()
 	}
-	return bytes + numberBytes*n*len(b.columns)
+	return b.bytesFrom(before)
+}
+
+// bytesFrom returns about how much memory the values take from a row on.
+func (b *batch) bytesFrom(row int) int {
+	bytes := numberBytes * (b.values[0].Len() - row) * len(b.values)
+	for i := range b.values {
+		if texts := b.values[i].Strings; len(texts) > row {
+			for _, text := range texts[row:] {
+				bytes += numberBytes + len(text)
+			}
+		}
+	}
+	return bytes
 }
 
 // numberBytes is the memory of a value in a vector; a string takes twice that, and its text.
@@ -91,7 +121,7 @@ func (s *Session) writeRows(t *lisp.Thread, args []lisp.Value, write func(*shard
 		b = new(batch)
 	}
 	s.Write(t, func(tx *shard.Txn) {
-		defer func() { b.table = nil }()
+		defer b.end()
 		b.start(s.writable(t, name), args[2])
 		numbers := numberBytes * n * len(b.table.Columns())
 		s.Charge(t, numbers)
@@ -101,82 +131,4 @@ func (s *Session) writeRows(t *lisp.Thread, args []lisp.Value, write func(*shard
 		lisp.Check(write(tx, b.table, b.columns, b.values))
 	})
 	return count(n)
-}
-
-// Inserts collects what calls of insert would have written, so that callbacks
-// that insert can run in parallel. The zero value is empty.
-type Inserts struct {
-	batches []batch
-	// The last batch is for these arguments of insert, with the names listed singly.
-	target []lisp.Value
-	rows   int  // in the last batch
-	ragged bool // a call has failed halfway, and left more than those
-	bytes  int
-	held   int // a little more than bytes, since counting them contends
-}
-
-// Defer runs f, during which insert, called on the given thread, only converts
-// its rows and adds them to later. Forks may call it, inside Write.
-func (s *Session) Defer(t *lisp.Thread, later *Inserts, f func()) {
-	s.deferred.Store(t, later)
-	defer s.deferred.Delete(t)
-	f()
-}
-
-func (in *Inserts) add(t *lisp.Thread, s *Session, args []lisp.Value) lisp.Value {
-	n := countRows(args[3])
-	if in.trim(); !in.continues(args) {
-		var next batch
-		next.start(s.writable(t, s.Name(args[0], args[1])), args[2])
-		in.target = slices.AppendSeq(append(in.target[:0], args[:2]...), args[2].Items())
-		if k := len(in.batches); k == 0 || in.batches[k-1].table != next.table || !slices.Equal(in.batches[k-1].columns, next.columns) {
-			in.batches, in.rows = append(in.batches, next), 0
-		}
-	}
-	b := &in.batches[len(in.batches)-1]
-	in.ragged = true
-	if in.bytes += b.add(t, args[3], n); in.bytes > in.held {
-		more := in.bytes + in.bytes/8 - in.held
-		t.Hold(more)
-		in.held += more
-	}
-	in.rows, in.ragged = in.rows+n, false
-	return count(n)
-}
-
-// continues reports whether a call plainly names the same table and columns as the last.
-func (in *Inserts) continues(args []lisp.Value) bool {
-	if len(in.target) == 0 || args[0] != in.target[0] || args[1] != in.target[1] {
-		return false
-	}
-	names := args[2]
-	for _, name := range in.target[2:] {
-		if !names.IsPair() || names.Car() != name {
-			return false
-		}
-		names = names.Cdr()
-	}
-	return names.IsEmpty()
-}
-
-// trim drops what a failed call has left.
-func (in *Inserts) trim() {
-	if in.ragged {
-		in.ragged = false
-		values := in.batches[len(in.batches)-1].values
-		for i := range values {
-			values[i].Truncate(in.rows)
-		}
-	}
-}
-
-// Apply writes the collected rows, inside Write, and empties the collection.
-func (s *Session) Apply(in *Inserts) {
-	in.trim()
-	batches := in.batches
-	s.held += in.held
-	*in = Inserts{}
-	for _, b := range batches {
-		lisp.Check(s.tx.Insert(b.table, b.columns, b.values))
-	}
 }

@@ -123,6 +123,11 @@ func (h *scanHost) Postpone(t *lisp.Thread, f func()) (apply func()) {
 	return func() { s.Apply(later) }
 }
 
+func (h *scanHost) Insert(t *lisp.Thread, target [3]lisp.Value, fill func([]shard.Vector, []*shard.ColumnDef)) {
+	later, _ := h.deferred.Load(t)
+	later.(*Inserts).addColumns(t, (*Session)(h), target[:], fill)
+}
+
 // Rewrites returns the rewrites that the builtins need from the expander.
 func Rewrites() []lisp.Rewrite {
 	return []lisp.Rewrite{{Name: scan.UpdaterName, Fn: evaluateChanges}}

@@ -38,6 +38,9 @@ type Host interface {
 	// Postpone runs f, during which insert only collects its rows if t calls it. The
 	// result writes them.
 	Postpone(t *lisp.Thread, f func()) (apply func())
+	// Insert, inside Postpone, stands for many calls of insert with the same schema, table and
+	// names. It has fill append the values of their rows to a vector for each column.
+	Insert(t *lisp.Thread, target [3]lisp.Value, fill func(values []shard.Vector, defs []*shard.ColumnDef))
 }
 
 // A signature is the code of a callback and how it is called.
@@ -56,6 +59,7 @@ type analysis struct {
 
 	filter      lazy[*predicate]
 	value, pair lazy[*function]
+	inserting   lazy[*function]
 	mu          sync.Mutex
 	reduction   *reduction // with the last reducers, if this is a map
 }

@@ -35,6 +35,9 @@ type task func(t *lisp.Thread, i int, each func(yield func(mapped)))
 
 // mapping returns the map compiled as the reduce takes it best, or nil if it has to be interpreted.
 func (s *Scan) mapping(t *lisp.Thread) *function {
+	if len(s.mapper.Writers) > 0 {
+		return s.mapper.insertFunction(t)
+	}
 	if s.reduce.byKey {
 		if f := s.mapper.pairFunction(t); f != nil {
 			return f
@@ -64,20 +67,32 @@ func (s *Scan) mapShards(t *lisp.Thread, from, to int, writes []writes, do task)
 	s.work(t, to-from, expr.Interpreted, program, s.mapper.inputs, writes, func(w *worker, task int) {
 		selection := w.enter(from + task)
 		do(w.thread, from+task, func(yield func(mapped)) {
-			if f == nil {
-				w.interpret(selection, yield)
-				return
-			}
-			for batch, all := range w.batcher.Packed(w.thread, selection) {
-				if s.reduce.isSet() {
-					yield(f.eval(w.machine, batch, all))
+			run := func() {
+				if f == nil {
+					w.interpret(selection, yield)
 				} else {
-					w.machine.Load(batch, all)
-					w.machine.Eval(f.root, all)
+					w.evaluate(f, selection, yield)
 				}
+			}
+			if len(s.mapper.Writers) == 0 {
+				run()
+			} else {
+				w.current.inserts = s.host.Postpone(w.thread, run)
 			}
 		})
 	})
+}
+
+// evaluate maps a selection a batch at a time.
+func (w *worker) evaluate(f *function, selection *Selection, yield func(mapped)) {
+	for batch, all := range w.batcher.Packed(w.thread, selection) {
+		if w.scan.reduce.isSet() {
+			yield(f.eval(w.machine, batch, all))
+		} else {
+			w.machine.Load(batch, all)
+			w.machine.Eval(f.root, all)
+		}
+	}
 }
 
 // interpret maps a selection row by row, and buffers its writes.
@@ -86,24 +101,17 @@ func (w *worker) interpret(selection *Selection, yield func(mapped)) {
 	if m.updater != noUpdater && w.updater.IsNil() {
 		w.updater = newUpdater(func(t *lisp.Thread, args []lisp.Value) lisp.Value { return w.current.call(t, args) })
 	}
-	rows := func() {
-		w.batcher.eachRow(t, selection, m, func(row int, cells []lisp.Value) bool {
-			if w.current == nil {
-				value[0] = m.call(t, cells, lisp.Nil)
-			} else {
-				w.current.beginRow(row)
-				value[0] = m.call(t, cells, w.updater)
-				w.current.endRow()
-			}
-			yield(mapped{values: value})
-			return true
-		})
-	}
-	if len(m.Writers) == 0 {
-		rows()
-	} else {
-		w.current.inserts = w.scan.host.Postpone(t, rows)
-	}
+	w.batcher.eachRow(t, selection, m, func(row int, cells []lisp.Value) bool {
+		if w.current == nil {
+			value[0] = m.call(t, cells, lisp.Nil)
+		} else {
+			w.current.beginRow(row)
+			value[0] = m.call(t, cells, w.updater)
+			w.current.endRow()
+		}
+		yield(mapped{values: value})
+		return true
+	})
 }
 
 // foldShards interprets the first of two stages, and returns its result for each selection.

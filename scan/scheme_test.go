@@ -70,7 +70,8 @@ func TestProfileSaysHowCallbacksRan(t *testing.T) {
 		`'(k) (lambda (k) (and (>= k 1000) (< k 2000))) '(k) + 0`:                  {"shards: 1 read, 3 pruned", "filter: kernels"},
 		`'(k) odd? '(k) (lambda (k) (set! seen k))`:                                {"filter: kernels, in parallel", "map:    interpreted, in row order (set! of seen)"},
 		`'(k) (lambda (k) (> (random-integer 2) 0)) '(k) + 0`:                      {"filter: interpreted, in row order (random-integer)"},
-		`'() all '(k) (lambda (k) (insert nil "t" '(k) (list (list k))))`:          {"map:    interpreted (insert), in parallel"},
+		`'() all '(k) (lambda (k) (insert nil "t" '(k) (list (list k) (list 0))))`: {"map:    interpreted (insert), in parallel"},
+		`'() all '(k) (lambda (k) (insert nil "t" '(k) (list (list k))))`:          {"map:    kernels, in parallel"},
 		`'() all '(k) (lambda (k $update) ($update '("k" (+ k 1))))`:               {"map:    kernels, in parallel"},
 		`'() all '(name k) (lambda (n k) (cons n (* k (hash-table-ref rates n))))
 		 (lambda (h p) (hash-table-update!/default h (car p) (lambda (s) (+ s (cdr p))) 0) h) (make-hash-table) (by-key +)`: {

@@ -88,6 +88,9 @@ func (s *Scan) work(t *lisp.Thread, tasks, cost int, program *expr.Program, inpu
 			defer s.report.Close(&s.report.Map, w.machine)
 			if writes != nil {
 				w.machine.Write = func(b *expr.Batch, live *expr.Mask, args []*expr.Vec) *expr.Mask {
+					if s.mapper.updater == noUpdater {
+						return w.current.insert(t, live, args)
+					}
 					return w.current.batch(t, b, live, args)
 				}
 			}

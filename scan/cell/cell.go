@@ -130,9 +130,14 @@ func Convert(t *lisp.Thread, v lisp.Value, column *shard.ColumnDef) shard.Cell {
 // AppendRow adds v to a column's vector, or raises an error that also names the
 // row, which is counted here from 0.
 func AppendRow(t *lisp.Thread, out *shard.Vector, v lisp.Value, column *shard.ColumnDef, row int) {
-	if v.IsInt() && column.Type == shard.Int {
+	switch {
+	case column.Type == shard.Int && v.IsInt():
 		out.Ints = append(out.Ints, v.Int())
-	} else {
+	case column.Type == shard.Float && v.IsFloat():
+		out.Floats = append(out.Floats, v.Float())
+	case column.Type == shard.String && v.IsString():
+		out.Strings = append(out.Strings, v.Str())
+	default:
 		out.Append(convert(t, v, column, row))
 	}
 }

@@ -14,6 +14,9 @@ type Builder struct {
 	columns map[int]*Node
 	steps   []*Node
 	writes  int
+
+	inserts  bool // calls of insert become writes
+	mayWrite bool // some call may write tables by itself
 }
 
 // A Program is what a Builder made. It is immutable, and goroutines may share it.
@@ -36,6 +39,7 @@ func (b *Builder) Program() *Program {
 func (b *Builder) add(n Node) *Node {
 	n.id = b.nodes
 	b.nodes++
+	b.mayWrite = b.mayWrite || n.endless || n.def != nil && n.def.Effects&lisp.WritesTables != 0
 	n.column, n.outer, n.blind, n.cost = noColumn, closed, closed, max(n.cost, simple)
 	for _, arg := range n.args {
 		switch {
@@ -49,6 +53,10 @@ func (b *Builder) add(n Node) *Node {
 			n.cost = max(n.cost, arg.cost)
 		}
 		n.endless, n.symbolic = n.endless || arg.endless, n.symbolic || arg.symbolic
+		n.writes = n.writes || arg.writes
+	}
+	if n.writes {
+		n.test = nil // one that fails has its operand evaluated again
 	}
 	return &n
 }

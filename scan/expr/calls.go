@@ -56,8 +56,13 @@ func (b *Builder) write(proc *Node, args []*Node) *Node {
 		}
 		args = elements
 	}
+	return b.written(args)
+}
+
+// written returns the node that hands args to Machine.Write.
+func (b *Builder) written(args []*Node) *Node {
 	b.writes++
-	n := b.add(Node{kind: write, args: args})
+	n := b.add(Node{kind: write, args: args, writes: true})
 	n.column = manyColumns // it happens for each row, whatever it reads
 	return n
 }

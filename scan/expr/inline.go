@@ -142,6 +142,9 @@ func (in *inliner) apply(proc *Node, args []*Node) *Node {
 		return in.bind(c.scope, c.scope.closure, c.lambda.Params, args, c.lambda.Body)
 	}
 	if i := proc.index - in.first; proc.kind == input && i >= 0 {
+		if insert := in.insert(in.summary.Builtin(i), args); insert != nil {
+			return insert
+		}
 		if b := in.summary.Builtin(i); b != nil && b.IsStandard() && b.Accepts(len(args)) {
 			return in.builtin(b, proc, args)
 		}

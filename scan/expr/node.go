@@ -63,6 +63,7 @@ type Node struct {
 	cost     int  // of the dearest call in it
 	fresh    bool // its value may be a new object, which rows must not share
 	endless  bool // it calls code that was not inlined, which may loop
+	writes   bool // it holds a write, and so must be evaluated only once
 	symbolic bool // it holds a tuple or an unknown, and so cannot run
 }
 

@@ -78,3 +78,11 @@
 (add-column nil "t" '(b int))
 (upsert nil "t" '(a b c) '((3 7 8)))
 (test -7 (b-of "t" 3 +))
+
+;; An updater whose result is compared with a constant of another type still runs once.
+(reset! '(1 10) '(2 20) '(3 30))
+(test '(#f #f #f) (each '(b) (lambda (b $update) (and (member ($update '("b" (+ b 1))) '(1 (2))) #t))))
+(test '(#f #f #f) (each '(b) (lambda (b $update) (equal?? ($update '("b" (+ b 1))) "x"))))
+(test '((1 12) (2 22) (3 32)) (contents))
+(test '(#f #f #f) (each '(a) (lambda (a $update) (equal?? (and (= a 1) ($update)) "x"))))
+(test '((2 22) (3 32)) (contents))
