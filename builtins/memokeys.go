@@ -112,7 +112,7 @@ func listCandidates(t *lisp.Thread, args []lisp.Value) lisp.Value {
 	memo.SortByCost(found)
 	list := lisp.Empty
 	for _, e := range slices.Backward(found) {
-		list = t.Cons(lisp.NewObject(&tableValue{entry: e, interp: t.Interp()}), list)
+		list = t.Cons(entryValue(t, e), list)
 	}
 	return list
 }

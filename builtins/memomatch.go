@@ -2,6 +2,7 @@ package builtins
 
 import (
 	"errors"
+	"runtime"
 	"slices"
 
 	"github.com/memlisp/memlisp/lisp"
@@ -19,7 +20,10 @@ var memoMatchBuiltins = append([]lisp.Builtin{
 	{
 		Name: "%memo-match", Params: "source reuse? match", Effects: lisp.ReadsTables | lisp.Calls2,
 		Doc: "Calls match on a search, and fills the shape that it gives. Gives nil if the values of source are much larger than any entry's.",
-		Fn3: matchByShape,
+		Fn3: func(t *lisp.Thread, source, reuse, match lisp.Value) (found lisp.Value) {
+			SessionOf(t).Read(t, func() { found = matchByShape(t, source, reuse, match) })
+			return found
+		},
 	},
 	{
 		Name: "%memo-search", Params: "source", Effects: lisp.ReadsTables | lisp.Fresh,
@@ -86,28 +90,7 @@ func (s *search) placeholderFor(constant lisp.Value) lisp.Value {
 	return constant
 }
 
-// A rewrite is the outcomes of matching one shape, and what they rest on.
-type rewrite struct {
-	variants []*variant
-	forms    []closed.Form // they hold the values that the key knows by their identity
-}
-
-// A rewriteCache holds the rewrites onto one set of entries. Those onto earlier sets would keep evicted results alive.
-type rewriteCache struct {
-	memo.Cache[rewrite]
-	shared, private *memo.Catalog
-}
-
-func (s *Session) rewrites(t *lisp.Thread) *rewriteCache {
-	shared, private := s.catalog(t), s.memo.shelf.Catalog()
-	c := s.memo.rewrites.Load()
-	if c == nil || c.shared != shared || c.private != private {
-		c = &rewriteCache{shared: shared, private: private}
-		s.memo.rewrites.Store(c)
-	}
-	return c
-}
-
+// matchByShape runs inside Read, so that it sees one set of entries throughout.
 func matchByShape(t *lisp.Thread, source, reuse, match lisp.Value) lisp.Value {
 	const bound, variantBytes = 4 << 20, 4 << 10
 	s, shape := SessionOf(t), shapeOf(t, source)
@@ -120,7 +103,9 @@ func matchByShape(t *lisp.Thread, source, reuse, match lisp.Value) lisp.Value {
 	} else if err != nil {
 		lisp.Check(err)
 	}
-	cache := s.rewrites(t)
+	shared, private := s.catalog(t), s.memo.shelf.Catalog()
+	defer runtime.KeepAlive([...]*memo.Catalog{shared, private})
+	cache := s.rewrites(shared, private)
 	known, _ := cache.Get(string(shape.key), bound)
 	if !reuse.Truthy() {
 		known.variants = nil
@@ -129,13 +114,13 @@ func matchByShape(t *lisp.Thread, source, reuse, match lisp.Value) lisp.Value {
 	if v == nil {
 		found := newSearch(t, source, shape.values, p.speller())
 		v = found.variant
-		v.result = t.Call1(match, lisp.NewObject(found))
+		v.result = weakened(t, t.Call1(match, lisp.NewObject(found)))
 		if v.values = nil; reuse.Truthy() {
 			known = rewrite{v.before(known.variants), p.forms}
 			cache.Put(string(shape.key), known, len(known.variants)*(variantBytes+len(shape.key)), bound)
 		}
 	}
-	return fill(t, v.result, shape.values)
+	return restored(t, v.result, shape.values)
 }
 
 // A pinner adds to the key of a shape those of its values that some entry may have too.

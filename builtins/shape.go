@@ -147,12 +147,14 @@ func (v *variant) shape(t *lisp.Thread, datum lisp.Value) lisp.Value {
 
 // fill returns a shape with an expression for its value in the place of each placeholder.
 func fill(t *lisp.Thread, shape lisp.Value, values []lisp.Value) lisp.Value {
-	return mapConstants(t, shape, func(constant lisp.Value) lisp.Value {
-		if p, ok := constant.Object().(*placeholder); ok {
-			return lisp.Quoted(t, values[count(p.index).AsIndex(len(values))])
-		}
-		return constant
-	})
+	return mapConstants(t, shape, func(constant lisp.Value) lisp.Value { return filled(t, constant, values) })
+}
+
+func filled(t *lisp.Thread, constant lisp.Value, values []lisp.Value) lisp.Value {
+	if p, ok := constant.Object().(*placeholder); ok {
+		return lisp.Quoted(t, values[count(p.index).AsIndex(len(values))])
+	}
+	return constant
 }
 
 // mapConstants returns a datum with f applied to its constants, in order. It shares the lists that stay the same.
