@@ -18,7 +18,7 @@
 
     ;; The effects of the ops after a crosstab are known only once that has run.
     (define (settled-without-effects query)
-      (let* ((settled (settle query (lambda (part) (tabulated (settled-without-effects part)))))
+      (let* ((settled (settle query (cdr query) (lambda (part) (tabulated (settled-without-effects part)))))
              (effect (any op-effect (cdr settled))))
         (when effect (error 'memo-set! (concat "a query with effects cannot be stored, and this one uses " effect)))
         settled))
@@ -43,7 +43,7 @@
              (ready (and source (readable source (not report) report))))
         (cond ((not ready) query)
               ((null? (unsettled (cdr query))) (source->list ready))
-              (else (cons (source-base ready) (resolve-ops (source-base ready) (source-ops ready) '()))))))
+              (else (cons (source-base ready) (resolve-ops (source-base ready) (source-ops ready) (cdr query)))))))
 
     ;; Gives the keys by which a view of (base op …) is matched, or #f if it has no ops.
     (define (%view-keys query)

@@ -40,24 +40,24 @@
           (resolve-ops (source-base source) (append (source-ops source) (plain-ops (cdddr shape) (caddr shape))) '()))))
 
     ;; Runs whatever must run before the columns of every op of (base . ops) are known,
-    ;; and gives what is left. (run query) gives a table.
-    (define (settle query run)
+    ;; and gives what is left. (run query) gives a table. Forms are as for resolve-ops.
+    (define (settle query forms run)
       (let* ((base (car query)) (rest (unsettled (cdr query))))
         (if (null? rest)
             query
             (let ((before (drop-right (cdr query) (length rest))) (op (car rest)))
               (if (any dynamic? before)
                   (let ((table (run (cons base before))))
-                    (settle (cons table (resolve-ops table rest '())) run))
+                    (settle (cons table (resolve-ops table rest forms)) forms run))
                   (let ((other (run (cons (source-base (cadr op)) (source-ops (cadr op))))))
-                    (settle (cons base (resolve-ops base `(,@before (,(car op) ,other ,@(cddr op)) ,@(cdr rest)) '())) run)))))))
+                    (settle (cons base (resolve-ops base `(,@before (,(car op) ,other ,@(cddr op)) ,@(cdr rest)) forms)) forms run)))))))
 
     (define (tabulated query) (materialize (resolved-query (car query) (cdr query))))
 
     ;; Gives the query settled, paired with that rewritten onto stored results. An entry may spare it the settling.
     (define (prepared q report)
       (let* ((whole (cons (query-base q) (%query-spec q)))
-             (written (if (null? (unsettled (cdr whole))) whole (settle (use-stored whole report) tabulated))))
+             (written (if (null? (unsettled (cdr whole))) whole (settle (use-stored whole report) (cdr whole) tabulated))))
         (cons written (use-stored written report))))
 
     ;; Rewrites (base . ops) onto stored results. Report is #f, or takes a line for explain.
@@ -71,19 +71,22 @@
     (define (plan q wanted)
       (let* ((both (prepared q #f)) (written (car both)) (query (cdr both))
              (wanted (or (eq? wanted #t) (map %column-name wanted)))
+             (past (- (length (%query-spec q)) (length (cdr written)))) ; the ops that settling has run
+             (past (and (> past 0) past))
              ;; An added rule may look at anything, so its work is never reused.
              (shaped (if (any-added-rules?)
-                         (%by-shape (list 'lower (cons (car query) (optimized query wanted)) written) lower-shape)
-                         (%by-shape (list 'plan wanted query (and (not (eq? query written)) written)) plan-shape))))
+                         (%by-shape (list 'lower (cons (car query) (optimized query wanted)) written past) lower-shape)
+                         (%by-shape (list 'plan wanted query (and (not (eq? query written)) written) past) plan-shape))))
         (cons (caar shaped) ((cdar shaped) (cdr shaped)))))
 
     (define (plan-shape shape)
       (let ((query (third shape)))
-        (lowered (cons (car query) (optimized query (second shape))) (or (fourth shape) query))))
+        (lowered (cons (car query) (optimized query (second shape))) (or (fourth shape) query) (fifth shape))))
 
-    (define (lower-shape shape) (lowered (second shape) (third shape)))
+    (define (lower-shape shape) (apply lowered (cdr shape)))
 
-    (define (lowered query written) (lower-query (car query) (cdr query) (describer (car written) (cdr written))))
+    (define (lowered query written past)
+      (lower-query (car query) (cdr query) (describer (car written) (cdr written) (+ 1 (if past (%ask values past) 0)))))
 
     ;; The table may have changed since the ops were resolved, so they are checked again.
     (define (optimized query wanted)
@@ -98,7 +101,7 @@
                   #f)))
 
     ;; Gives a procedure that names the written op that an optimized one most likely came from.
-    (define (describer base written)
+    (define (describer base written first-position)
       (define (features op)
         (cons (list (car op))
               (if (link-kind op)
@@ -115,7 +118,7 @@
             (%table-columns base) written (iota (length written)))
       (define (text i)
         (let ((input (vector-ref inputs i)))
-          (format "op ~a (~a), where the columns are ~a" (+ i 1) (caar input) (describe-columns (cdr input)))))
+          (describe-op (car input) (+ first-position i) (cdr input))))
       (lambda (op)
         (let* ((found (map (lambda (feature) (hash-table-ref/default places feature '())) (features op)))
                (same-expression (concatenate (cdr found)))

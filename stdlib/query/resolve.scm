@@ -1,21 +1,28 @@
 ;; Resolves and checks ops, each against the columns that the ops before it leave.
 (define-library (memlisp query resolve)
-  (export resolve-ops resolve-ops-on describe-columns)
+  (export resolve-ops resolve-ops-on describe-op)
   (import (memlisp query expressions) (memlisp query types) (memlisp query ops)
           (memlisp query names) (memlisp query select) (memlisp query syntax))
   (begin
-    ;; Forms are the last ops as they were written, for errors. From the first op
-    ;; whose input depends on the data, ops are left as they are.
+    ;; Forms are for errors: ops as they were written, which end where these do. From the
+    ;; first op whose input depends on the data, ops are left as they are.
     (define (resolve-ops base ops forms) (resolve-ops-on (%table-columns base) ops forms))
 
     (define (resolve-ops-on columns ops forms)
       (let loop ((ops ops) (columns columns) (done '()))
-        (if (or (null? ops) (and (operand? (car ops)) (dynamic? (car ops))) (and (pair? done) (dynamic? (car done))))
-            (append-reverse done ops)
-            (let* ((form (if (> (length ops) (length forms)) (car ops) (list-ref forms (- (length forms) (length ops)))))
-                   (resolved (guard (problem ((headed? 'rejected problem) (fail (cdr problem) form (+ (length done) 1) columns)))
-                               (resolve-op (car ops) form columns))))
-              (loop (cdr ops) (fold columns-after columns resolved) (append-reverse resolved done))))))
+        (if (null? ops)
+            (reverse done)
+            (let* ((op (car ops))
+                   (columns (and (not (and (operand? op) (dynamic? op))) columns)) ; #f where they depend on the data
+                   (earlier (- (length forms) (length ops)))
+                   (form (if (< earlier 0) op (list-ref forms earlier)))
+                   (resolved (guard (problem ((headed? 'rejected problem) (fail (cdr problem) form (+ (max earlier (length done)) 1) columns)))
+                               (cond (columns (resolve-op op form columns))
+                                     ((eq? (car op) '%malformed) (malformed form))
+                                     (else (list op))))))
+              (loop (cdr ops)
+                    (and columns (not (any dynamic? resolved)) (fold columns-after columns resolved))
+                    (append-reverse resolved done))))))
 
     (define (describe-columns columns)
       (define (names columns) (string-join (map (lambda (column) (symbol->string (car column))) columns) ", "))
@@ -26,8 +33,12 @@
 
     (define (fail message form position columns)
       (syntax-error-at form 'query
-                       (format "op ~a (~a), where the columns are ~a: ~a"
-                               position (if (pair? form) (car form) form) (describe-columns columns) message)))
+                       (concat (describe-op form position columns) ": " message)))
+
+    ;; The start of an error in an op. Columns is #f if they are not known.
+    (define (describe-op form position columns)
+      (format "op ~a (~a)~a" position (if (pair? form) (car form) form)
+              (if columns (concat ", where the columns are " (describe-columns columns)) "")))
 
     (define (resolve-op op form columns)
       (when (nameless? op) (reject "the name of a column must be a symbol or a string, in ~s" form))

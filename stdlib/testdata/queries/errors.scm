@@ -67,3 +67,11 @@
 (test-error "op 1 (colord), where the columns are k, qty: the name of a column must be a symbol or a string" (query t (colord ,5)))
 (test-error "op 1 (sel), where the columns are k, qty: expected (sel condition ...)" (make-query t '((sel . k))))
 (test-error "op 1 (tabu), where the columns are k, qty: expected (tabu" (make-query t '((tabu (k . qty)))))
+
+;; Ops after a crosstab keep their numbers, and a malformed one is refused before anything runs.
+(define wide (query t (sel #t) (crosstab () k (sum qty))))
+(test-error "op 3 (limit): expected (limit n [offset]), got (limit)" (query wide (limit)))
+(test-error "op 4 (sell): there is no such op; did you mean \"sel\"?" (query wide (sort a) (sell #t)))
+(test-error "op 3 (sort), where the columns are a, b: there is no column \"c\"" (rows (query wide (sort c))))
+(test-error "op 3 (willbe), where the columns are a, b: division by zero" (rows (query wide (willbe y (/ a b)))))
+(test-error "op 1 (willbe), where the columns are a, b: division by zero" (rows (query (materialize wide) (willbe y (/ a b)))))
