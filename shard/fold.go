@@ -3,6 +3,7 @@ package shard
 import (
 	"slices"
 	"sort"
+	"strings"
 )
 
 // fold returns a source with p's patches applied. p has the given number of
@@ -61,37 +62,47 @@ func (c *Column) copied(s *Scratch) Vector {
 	return v
 }
 
-// recoded returns c with the patches applied to a copy of its lanes, which is
-// far cheaper than encoding afresh, or nil if the coding cannot hold them.
+// recoded returns c with a few patches applied to a copy of its lanes or its text,
+// which is far cheaper than encoding afresh, or nil if those cannot hold them.
 func (c *Column) recoded(set *patchSet) *Column {
-	if c.coding == Plain || c.layout != Dense || len(set.rows) > max(c.rows/8, 1) {
+	if c.coding == Plain && c.text.ends == nil || c.layout != Dense || len(set.rows) > max(c.rows/8, 1) {
 		return nil
 	}
 	next := &Column{
 		typ: c.typ, coding: c.coding, scale: c.scale, rows: c.rows, nils: slices.Clone(c.nils),
-		base: c.base, maxCode: c.maxCode, dict: c.dict,
+		base: c.base, maxCode: c.maxCode, dict: c.dict, values: c.values,
 	}
-	codes := make([]uint32, len(set.rows))
-	for i, row := range set.rows {
-		value := set.values.Get(i)
-		if value.IsNil() {
-			next.nils.Set(int(row))
-			continue
-		}
-		code, ok := c.codeOf(value)
-		if !ok {
-			return nil
-		}
-		next.nils.Clear(int(row))
-		codes[i], next.maxCode = code, max(next.maxCode, code)
+	var fits bool
+	if c.coding == Plain {
+		next.text, fits = c.text.with(set)
+	} else {
+		next.codes, next.maxCode, fits = c.codesWith(set)
 	}
-	next.codes = Lanes{withCodes(c.codes.U8, set.rows, codes), withCodes(c.codes.U16, set.rows, codes), withCodes(c.codes.U32, set.rows, codes)}
+	if !fits {
+		return nil
+	}
+	set.applyToNils(&next.nils)
 	next.nils = next.nils.fitted(c.rows)
 	bounds := *set.bounds()
+	bounds.Min.Str, bounds.Max.Str = strings.Clone(bounds.Min.Str), strings.Clone(bounds.Max.Str)
 	bounds.Merge(c.Stats())
 	bounds.Nils = next.nils.Count()
 	next.setStats(bounds)
 	return next
+}
+
+// codesWith returns a patched copy of c's dense lanes, if every patch has a code.
+func (c *Column) codesWith(set *patchSet) (_ Lanes, maxCode uint32, ok bool) {
+	codes, maxCode := make([]uint32, len(set.rows)), c.maxCode
+	for i := range codes {
+		if value := set.values.Get(i); !value.IsNil() {
+			if codes[i], ok = c.codeOf(value); !ok {
+				return Lanes{}, 0, false
+			}
+			maxCode = max(maxCode, codes[i])
+		}
+	}
+	return Lanes{withCodes(c.codes.U8, set.rows, codes), withCodes(c.codes.U16, set.rows, codes), withCodes(c.codes.U32, set.rows, codes)}, maxCode, true
 }
 
 // codeOf returns the code for a value, if there is one that fits the lanes.

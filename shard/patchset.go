@@ -49,12 +49,16 @@ func (set *patchSet) applyTo(v *Vector) {
 	scatter(v.Ints, set.rows, set.values.Ints)
 	scatter(v.Floats, set.rows, set.values.Floats)
 	scatter(v.Strings, set.rows, set.values.Strings)
-	for i := 0; v.Nils != nil && i < len(set.rows); i++ {
-		v.Nils.Clear(int(set.rows[i]))
+	set.applyToNils(&v.Nils)
+}
+
+func (set *patchSet) applyToNils(nils *Bitmap) {
+	for i := 0; *nils != nil && i < len(set.rows); i++ {
+		nils.Clear(int(set.rows[i]))
 	}
 	for i := range set.values.Nils.All() {
 		if i < len(set.rows) {
-			v.Nils.Set(int(set.rows[i]))
+			nils.Set(int(set.rows[i]))
 		}
 	}
 }

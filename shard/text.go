@@ -1,6 +1,9 @@
 package shard
 
-import "strings"
+import (
+	"math"
+	"strings"
+)
 
 // packedStrings keeps strings end to end, at four bytes each beside their text:
 //
@@ -13,6 +16,34 @@ type packedStrings struct {
 }
 
 func (p *packedStrings) at(i int) string { return p.bytes[p.ends[i]:p.ends[i+1]] }
+
+// with returns a patched copy, unless that is too long for its ends.
+func (p *packedStrings) with(set *patchSet) (packedStrings, bool) {
+	total := len(p.bytes)
+	for i, row := range set.rows {
+		total += len(set.values.Get(i).Str) - len(p.at(int(row)))
+	}
+	if uint64(total) > math.MaxUint32 {
+		return packedStrings{}, false
+	}
+	var text strings.Builder
+	text.Grow(total)
+	ends, done := make([]uint32, len(p.ends)), 0
+	keepUntil := func(row int) {
+		shift := uint32(text.Len()) - p.ends[done]
+		text.WriteString(p.bytes[p.ends[done]:p.ends[row]])
+		for i := done; i <= row; i++ {
+			ends[i] = p.ends[i] + shift
+		}
+		done = row + 1
+	}
+	for i, row := range set.rows {
+		keepUntil(int(row))
+		text.WriteString(set.values.Get(i).Str)
+	}
+	keepUntil(len(ends) - 1)
+	return packedStrings{text.String(), ends}, true
+}
 
 func totalLength(values []string) int {
 	n := 0
