@@ -36,8 +36,8 @@ func (res *Result) Lists(t *lisp.Thread) lisp.Value {
 		var pairs lisp.PairBatch
 		for place := range items {
 			row := lisp.Empty
-			for _, column := range slices.Backward(columns) { // an iterator would be allocated for each row
-				row = pairs.Cons(in.Thread, column[place], row)
+			for i := range columns { // an iterator would be allocated for each row
+				row = pairs.Cons(in.Thread, columns[len(columns)-1-i][place], row)
 			}
 			items[place] = row
 		}
