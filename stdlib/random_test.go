@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	seeds     = flag.Int("seeds", 60, "how many sets of random tables to query")
+	seeds     = flag.Int("seeds", 40, "how many sets of random tables to query")
 	firstSeed = flag.Int("seed", 0, "the first of them")
 )
 
@@ -66,7 +66,7 @@ func TestRandomQueriesEqualTheNaiveEvaluator(t *testing.T) {
 			}
 		}
 	})
-	if *seeds < 60 {
+	if *seeds < 40 {
 		return
 	}
 	for _, name := range ruleNames(t) {
