@@ -9,7 +9,7 @@ import (
 	"github.com/memlisp/memlisp"
 )
 
-func ExampleFunc2() {
+func ExampleInterp_Func2() {
 	db, err := memlisp.Open("")
 	if err != nil {
 		log.Fatal(err)
@@ -18,11 +18,11 @@ func ExampleFunc2() {
 	if _, err := in.Eval(ctx, `(define (share total people) (/ total people)) (define (first-of items) (car items))`); err != nil {
 		log.Fatal(err)
 	}
-	share := memlisp.Func2[int, int, float64](in, "share")
+	share := in.Func2[int, int, float64]("share")
 	fmt.Println(share(ctx, 7, 2))
 	_, err = share(ctx, 7, 0)
 	fmt.Println(err)
-	fmt.Println(memlisp.Func1[[]string, string](in, "first-of")(ctx, []string{"a", "b"}))
+	fmt.Println(in.Func1[[]string, string]("first-of")(ctx, []string{"a", "b"}))
 	// Output:
 	// 3.5 <nil>
 	// eval:1:30: /: division by zero: cannot divide 7
@@ -34,7 +34,7 @@ func TestTypedCallsRunChangeHandlers(t *testing.T) {
 	eval(t, in, `(create-table nil 't '((a int))) (define seen 0)
 		(on-change (table nil 't) (lambda (added removed) (set! seen (+ seen 1))))
 		(define (add a) (insert nil 't '(a) (list (list a))) seen)`)
-	add := memlisp.Func1[int, int](in, "add")
+	add := in.Func1[int, int]("add")
 	for want := range 3 {
 		got, err := add(t.Context(), want)
 		check(t, err)

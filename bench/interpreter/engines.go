@@ -55,7 +55,7 @@ func memlispEngine(db *memlisp.DB, typed bool) engine {
 			},
 		}
 		if typed {
-			score := memlisp.Func2[int64, int64, int64](in, "score")
+			score := in.Func2[int64, int64, int64]("score")
 			s.score = func(a, b int64) (int64, error) { return score(ctx, a, b) }
 		}
 		return s, err
