@@ -90,7 +90,7 @@ func fastestGoPeer(c measure.Config, p program) (measure.Result, error) {
 		theirs := measure.Millis(elapsed)
 		all = append(all, fmt.Sprintf("%s %.0f", peer.name, theirs.Amount))
 		if result.Peer == "" || theirs.Amount < result.Theirs.Amount {
-			result = measure.Result{Workload: p.name, Theirs: theirs, Peer: peer.name, Target: p.target(), Aside: p.other}
+			result = measure.Result{Workload: p.name, Theirs: theirs, Peer: peer.name, Target: 2, Aside: p.other}
 		}
 	}
 	result.Note = strings.Join(all, ", ")

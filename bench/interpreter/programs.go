@@ -52,14 +52,6 @@ func loadPrograms() ([]program, error) {
 	return programs, nil
 }
 
-// target is the least ratio to the fastest Go peer.
-func (p program) target() float64 {
-	if p.other && !p.typed {
-		return 1
-	}
-	return 2
-}
-
 func (p program) loopsInHost() bool { return strings.HasSuffix(p.name, callsFromGo) }
 
 func (p program) check(got int64) error {
