@@ -221,3 +221,13 @@ func TestErrorsNameNoPrivateProcedure(t *testing.T) {
 		expectFailure(t, in, "(list ("+name+" q))", "eval:1:7: "+name+": ")
 	}
 }
+
+func TestErrorsBlameNoSyntaxInsideALibrary(t *testing.T) {
+	in := open(t).NewInterp()
+	eval(t, in, `(create-table nil 'gone '((a int))) (define gone (table nil 'gone)) (drop-table nil 'gone)`)
+	_, err := in.Eval(t.Context(), `(rows (query (make-table '(a) '((1))) (merge gone)))`)
+	expectError(t, err, "there is no table")
+	if e, _ := errors.AsType[*memlisp.Error](err); e.Proc == "guard" {
+		t.Errorf("the script has no guard: %v", err)
+	}
+}

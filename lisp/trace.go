@@ -78,7 +78,7 @@ func (t *Thread) culprit(notBuiltin bool) string {
 		default:
 			return proc.Lambda().Name
 		}
-		if isRaiser := notBuiltin && fp == t.fp && pc == &builtinPC; !isRaiser && !isPrivate(name) && t.in.env.has(name) {
+		if isRaiser := notBuiltin && fp == t.fp && pc == &builtinPC; !isRaiser && !isPrivate(name) && t.in.env.has(name) && !t.in.env.isSyntax(name) {
 			called = name
 		}
 	}
