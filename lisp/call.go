@@ -78,7 +78,7 @@ func (t *Thread) Apply(proc Value, args ...Value) (v Value, err error) {
 func (t *Thread) push(proc Value, argc int) frame {
 	fp := t.top()
 	link := t.fp.distanceTo(fp) | linkFromGo
-	if uintptr(fp.base)+uintptr(firstArg+argc*ValueSize) > t.limit {
+	if uintptr(fp.base)+uintptr(firstArg+argc*ValueSize) > t.limit && !t.fitsSegment(fp, frameBytes(argc)) {
 		t.growStack(t.segment, frameBytes(argc))
 		fp, link = t.segment.start(), linkFromGo|linkNewSegment
 	}
@@ -178,7 +178,7 @@ func (t *Thread) prepare(fp frame, argc int) (*instr, frame) {
 			return &leaving[0], fp
 		}
 		argc = len(t.pending) - 1
-		if bytes := frameBytes(argc); !t.fits(fp, bytes) {
+		if bytes := frameBytes(argc); !t.fitsSegment(fp, bytes) {
 			fp = t.relocate(fp, 0, bytes)
 		}
 		*fp.at(0), t.pending[0] = t.pending[0], Nil
@@ -195,7 +195,7 @@ func (t *Thread) prepareClosure(fp frame, argc int) (*instr, frame) {
 	if argc < fixed || argc > fixed && lambda.Rest == nil {
 		failArity(lambda, argc)
 	}
-	if !t.fits(fp, header.live) {
+	if !t.fitsSegment(fp, header.live) {
 		fp = t.relocate(fp, argc, max(header.live, frameBytes(argc)))
 	}
 	if lambda.Rest != nil {

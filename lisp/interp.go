@@ -130,10 +130,11 @@ func (in *Interp) Do(ctx context.Context, f func(t *Thread)) (err error) {
 	}
 	f(t)
 	// Most runs leave nothing behind, and calls from Go must be quick.
-	if t.allocated != in.idleAt || len(t.unflushed.ports) > 0 || in.forksAllocated.Load() != 0 {
+	if t.allocated != in.idleAt || len(t.unflushed.ports) > 0 || t.runes.byAddress != nil ||
+		in.forksAllocated.Load() != 0 || !t.clearShallowStack() {
 		Check(in.tidy())
 	}
-	in.runs, finished = 0, true
+	in.runs, t.ctx, finished = 0, context.Background(), true
 	return nil
 }
 
@@ -165,20 +166,22 @@ func (in *Interp) start() {
 func (in *Interp) abort(e *Error) *Error {
 	t := &in.thread
 	e = t.handle(e, &progress{pc: &rootPC, fp: in.first.start(), segment: in.first}, nil, 0)
-	t.dynamic, in.runs, t.trimmedAt = dynamic{}, 0, -keptStackBytes
 	_ = in.tidy() // The first error is the one to report.
+	t.dynamic, t.pending, t.ctx, in.runs = dynamic{}, nil, context.Background(), 0
 	return e
 }
 
 // tidy lets go of what a run has left behind, and writes out its open files.
 func (in *Interp) tidy() error {
 	t := &in.thread
-	t.runes, in.idleAt = runeIndexes{}, t.allocated
-	in.held.Store(0)
+	if in.idleAt = t.allocated; in.held.Load() != 0 {
+		in.held.Store(0)
+	}
 	t.countForks()
-	if t.allocated-t.trimmedAt >= keptStackBytes {
+	t.runes.rest()
+	t.restStack()
+	if t.Drop(0); (cap(t.kept)+cap(t.pending))*ValueSize > keptStackBytes {
 		t.kept, t.pending = nil, nil
-		t.trimStack()
 	}
 	return t.unflushed.flush()
 }

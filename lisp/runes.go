@@ -5,6 +5,7 @@ import (
 	"slices"
 	"unicode/utf8"
 	"unsafe"
+	"weak"
 )
 
 // Strings are UTF-8, but scripts index them by character. A short string is
@@ -138,6 +139,14 @@ type runeIndexes struct {
 	recent         [2]*runeIndex // two, for loops that compare strings
 	byAddress      map[*byte]*runeIndex
 	bytes, longest int
+	resting        weak.Pointer[runeIndexes]
+}
+
+// rest leaves the indexes to the next run, unless the garbage collector comes first.
+func (c *runeIndexes) rest() {
+	if c.byAddress != nil {
+		*c = runeIndexes{resting: weak.Make(new(*c))}
+	}
 }
 
 func (c *runeIndexes) of(s string) *runeIndex {
@@ -146,6 +155,9 @@ func (c *runeIndexes) of(s string) *runeIndex {
 		if x != nil && unsafe.StringData(x.text) == unsafe.StringData(s) && len(s) <= len(x.text) {
 			return x
 		}
+	}
+	if earlier := c.resting.Value(); earlier != nil {
+		*c = *earlier
 	}
 	x := c.byAddress[unsafe.StringData(s)]
 	if x == nil {

@@ -13,9 +13,11 @@ type segment struct {
 	prev, next *segment
 	caller     frame // in prev: the frame that called the first one here
 	total      int   // the bytes of this segment and those before it
+	entered    bool  // since it was last cleared
 }
 
 const (
+	shallowSlots      = 16 // see restStack
 	firstSegmentSlots = 64
 	maxSegmentSlots   = 1 << 16
 	keptStackBytes    = 64 << 10 // what a thread keeps between runs
@@ -55,6 +57,12 @@ func (t *Thread) enterSegment(s *segment) {
 
 func (t *Thread) fits(fp frame, bytes int32) bool { return uintptr(fp.base)+uintptr(bytes) <= t.limit }
 
+// fitsSegment is fits once the whole of the segment has been opened.
+func (t *Thread) fitsSegment(fp frame, bytes int32) bool {
+	t.enterSegment(t.segment)
+	return t.fits(fp, bytes)
+}
+
 // top returns the first free register.
 func (t *Thread) top() frame { return t.fp.end(t.pc) }
 
@@ -87,7 +95,7 @@ func (t *Thread) growStack(s *segment, bytes int32) {
 		t.allocInCall(n * ValueSize)
 		s.next = &segment{slots: make([]Value, n), prev: s, total: s.total + n*ValueSize}
 	}
-	s.next.caller = t.fp
+	s.next.caller, s.next.entered = t.fp, true
 	t.enterSegment(s.next)
 }
 
@@ -111,9 +119,28 @@ func (t *Thread) trimStack() {
 	t.trimmedAt = t.allocated
 	clear(s.slots[s.index(t.top()):])
 	for ; s.next != nil && s.next.total <= keptStackBytes; s = s.next {
-		clear(s.next.slots)
+		if s.next.entered {
+			clear(s.next.slots)
+			s.next.entered = false
+		}
 	}
 	s.next = nil
+}
+
+// restStack empties the stack between runs, and opens only its first slots. A run
+// that ends with that limit has written no others, so a short one has little to clear.
+func (t *Thread) restStack() {
+	t.trimStack()
+	t.limit = uintptr(unsafe.Pointer(&t.segment.slots[shallowSlots]))
+}
+
+// clearShallowStack empties the stack and reports true, if the run stayed in its first slots.
+func (t *Thread) clearShallowStack() bool {
+	if t.limit != uintptr(t.fp.base)+shallowSlots*ValueSize {
+		return false
+	}
+	*(*[shallowSlots]Value)(t.fp.base) = [shallowSlots]Value{}
+	return true
 }
 
 // frames yields each call in progress, innermost first, with the instruction

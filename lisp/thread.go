@@ -13,7 +13,7 @@ import (
 type Thread struct {
 	fuel  int     // the steps left before refuel must be called
 	key   uint64  // see keyShift
-	limit uintptr // the end of the segment
+	limit uintptr // the end of the segment, or of the part that is open
 	progress
 	dynamic
 	meter
