@@ -84,7 +84,8 @@ func (p *piece) partition(parts int, room *scratch) {
 
 // renumber gives the rows the numbers of their values.
 func (p *piece) renumber(numberOfNil uint32) {
-	numbers, last := append(p.numbers, numberOfNil), uint32(p.len)
+	p.numbers = append(p.numbers, numberOfNil)
+	numbers, last := p.numbers, uint32(p.len)
 	for i, place := range p.rows {
 		p.rows[i] = numbers[min(place, last)]
 	}

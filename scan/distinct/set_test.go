@@ -165,7 +165,7 @@ func TestStringsWithTheSameHashStayApart(t *testing.T) {
 				}
 				return func(_ []string, words []int64) { clear(words) }
 			}
-			check(t, append(keys, slices.Repeat(keys[shard.MaxRows:], shard.MaxRows-1)...), maker, 2, 1)
+			check(t, slices.Concat(keys, slices.Repeat(keys[shard.MaxRows:], shard.MaxRows-1)), maker, 2, 1)
 			if collided := draws > 1; collided != (rowOfSecond >= 0) {
 				t.Errorf("with the second string in row %d, %d hashes were drawn", rowOfSecond, draws)
 			}
