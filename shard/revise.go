@@ -92,7 +92,8 @@ func (t *Table) appendNumbered(ordinals []int64, values []Vector) error {
 	for i := range values {
 		columns = append(columns, &values[i])
 	}
-	tail, all := t.Shard(place), []int64(nil)
+	tail := t.Shard(place)
+	var all []int64
 	if tail.ordinals != nil {
 		all = tail.ordinals.values.Ints
 	} else {

@@ -18,7 +18,7 @@ func TestInterpolateAgreesWithBinarySearch(t *testing.T) {
 			numbers[i] = number()
 		}
 		slices.Sort(numbers)
-		for _, x := range append(numbers, number(), number()) {
+		for _, x := range slices.Concat(numbers, []int64{number(), number()}) {
 			want, _ := slices.BinarySearch(numbers, x)
 			if got := interpolate(len(numbers), x, func(i int) int64 { return numbers[i] }); got != want {
 				t.Fatalf("%d in %v is at %d, want %d", x, numbers, got, want)

@@ -90,7 +90,7 @@ func (b *tailBuffer) bounds(rows int) *Stats {
 	}
 	next := &measuredPrefix{rows: rows}
 	if known == nil {
-		known = &measuredPrefix{Stats: Stats{Sorted: true}}
+		known = &measuredPrefix{Sorted: true}
 	}
 	next.Stats = known.Stats
 	for row := known.rows; row < rows; row++ {
