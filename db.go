@@ -62,7 +62,7 @@ func logNotice(message string) { log.Print("memlisp: ", message) }
 // Open opens the database in dir, which it creates if need be. If dir is empty,
 // the tables live in memory.
 func Open(dir string, options ...OpenOption) (*DB, error) {
-	settings := openSettings{Options: persist.Options{Notice: logNotice}}
+	settings := openSettings{Notice: logNotice}
 	for _, option := range options {
 		option.apply(&settings)
 	}

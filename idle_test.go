@@ -53,7 +53,6 @@ func TestIdleInterpreterKeepsNoDeadValues(t *testing.T) {
 			check(t, err)
 			idle := liveHeap()
 			runtime.KeepAlive(in)
-			in = nil
 			if kept := idle - liveHeap(); kept > large/4 || before-idle < large/2 {
 				t.Errorf("%d bytes were freed, and the interpreter kept %d", before-idle, kept)
 			}

@@ -242,7 +242,7 @@ func (b *Builtin) call(t *Thread, args []Value) Value {
 // must have tailCalls set.
 func (t *Thread) tailCall(proc Value, args ...Value) Value {
 	t.pending = append(t.pending[:0], proc)
-	for _, arg := range args {
+	for _, arg := range args { //nolint:staticcheck // These are too few for a bulk copy.
 		t.pending = append(t.pending, arg)
 	}
 	return immediate(kindSignal, 0)

@@ -49,7 +49,7 @@ const maxReusedCode = 256
 func (t *Thread) compile(p *proto) *instr {
 	lambda := p.lambda
 	c := compilers.Get().(*compiler)
-	*c = compiler{t: t, proto: p, vars: c.vars, assembler: assembler{code: append(c.code, instr{}), labels: c.labels}}
+	*c = compiler{t: t, proto: p, vars: c.vars, code: append(c.code, instr{}), labels: c.labels}
 	c.free, c.size, c.pos = firstArg, firstArg, &lambda.Pos
 	params, key := lambda.Params, uint64(len(lambda.Params))
 	if lambda.Rest != nil {
@@ -69,7 +69,7 @@ func (t *Thread) compile(p *proto) *instr {
 	header := c.assemble()
 	if len(c.code) <= maxReusedCode {
 		clear(c.vars)
-		*c = compiler{vars: c.vars, assembler: assembler{code: c.code[:0], labels: c.labels[:0]}}
+		*c = compiler{vars: c.vars, code: c.code[:0], labels: c.labels[:0]}
 		compilers.Put(c)
 	}
 	return header

@@ -44,7 +44,7 @@ func callWithContinuation(t *Thread, receiver Value) Value {
 		return t.tailCall(receiver, t.receiver.proc)
 	}
 	t.Alloc(int(unsafe.Sizeof(escapeProcedure{})))
-	k := &escapeProcedure{Builtin: Builtin{Name: "continuation", Params: "value ...", Effects: Unknown, Fn: resume, maxArgs: variadic, tailCalls: true}}
+	k := &escapeProcedure{Name: "continuation", Params: "value ...", Effects: Unknown, Fn: resume, maxArgs: variadic, tailCalls: true}
 	k.proc = k.value()
 	return t.enter(&k.continuation, func() Value { return t.Call1(receiver, k.proc) })
 }

@@ -80,7 +80,7 @@ func LooseEqual(t *Thread, a, b Value) Value {
 	}
 	t.StepOver(a)
 	t.StepOver(b)
-	c := comparison{probe: probe{thread: t}, loose: true}
+	c := comparison{thread: t, loose: true}
 	_, _, differ := c.firstDifference(a, b)
 	return Bool(!differ)
 }

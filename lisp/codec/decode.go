@@ -20,7 +20,7 @@ func DecodeWith(t *lisp.Thread, encoded string, extension Extension) lisp.Value 
 }
 
 func decode(t *lisp.Thread, cell string, extension Extension) (v lisp.Value, size int) {
-	d := decoder{budget: budget{t: t}, extension: extension, tokens: *datum.NewReader(cell)}
+	d := decoder{t: t, extension: extension, tokens: *datum.NewReader(cell)}
 	defer d.release()
 	v = d.value(d.next())
 	return v, d.size

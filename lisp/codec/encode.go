@@ -34,7 +34,7 @@ type Extension interface {
 
 // EncodeWith is Encode with an extension. Its result is for DecodeWith, not for a cell.
 func EncodeWith(t *lisp.Thread, v lisp.Value, extension Extension) []byte {
-	e := encoder{budget: budget{t: t}, extension: extension, out: make([]byte, 0, 64)}
+	e := encoder{t: t, extension: extension, out: make([]byte, 0, 64)}
 	defer e.release()
 	e.value(v, 1, lisp.Nil)
 	return e.out
