@@ -119,7 +119,7 @@ func (r *Source) Constant(typ string) string {
 	case "number":
 		return r.Constant(r.Pick("int", "float"))
 	case "moment":
-		return r.Pick(r.Constant("date"), r.Constant("timestamp"), `"2024-01-02"`, `"2024-01-02T06:00:00Z"`)
+		return r.Pick(r.Constant("date"), r.Constant("timestamp"), `"2024-01-02"`, `"1969-01-03"`, `"2024-01-02T06:00:00Z"`)
 	case "any":
 		typ = Columns[r.IntN(len(Columns))].Type
 	}

@@ -131,12 +131,20 @@ func (r *Source) pattern(typ string) func(row int) string {
 		case typ == "bool":
 			return r.Pick("#t", "#f")
 		case typ == "date":
-			return fmt.Sprintf("#@2024-%02d-%02d", 1+max(n, -n)/28%12, 1+max(n, -n)%28)
+			return fmt.Sprintf("#@%d-%02d-%02d", year(n), 1+max(n, -n)/28%12, 1+max(n, -n)%28)
 		case typ == "timestamp":
-			return fmt.Sprintf("#@2024-01-%02dT%02d:00:%02dZ", 1+max(n, -n)/4%28, max(n, -n)%4*6, max(n, -n)/112%60)
+			return fmt.Sprintf("#@%d-01-%02dT%02d:00:%02dZ", year(n), 1+max(n, -n)/4%28, max(n, -n)%4*6, max(n, -n)/112%60)
 		case typ == "duration":
 			return fmt.Sprintf("#@PT%dS", max(n, -n))
 		}
 		return r.Pick("1", "2", "2.0", "2.5", `"a"`, "#f", "sym", "(1 2)", "100000000000000000000", "#@2024-01-05")
 	}
+}
+
+// year puts negative numbers before 1970, where a moment is negative too.
+func year(n int64) int {
+	if n < 0 {
+		return 1969
+	}
+	return 2024
 }

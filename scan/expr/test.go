@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/memlisp/memlisp/internal/calendar"
 	"github.com/memlisp/memlisp/lisp"
 	"github.com/memlisp/memlisp/shard"
 )
@@ -149,8 +150,11 @@ func rangeOf(th *lisp.Thread, typ shard.Type, order lisp.Order, constant lisp.Va
 // "2024-03-01" for timestamps. It asks lisp.Compare, so it need not know the rules.
 func searchRange(typ shard.Type, order lisp.Order, constant lisp.Value) shard.Condition {
 	least, greatest := int64(math.MinInt64), int64(math.MaxInt64)
-	if typ == shard.Date {
-		least, greatest = -1<<26, 1<<26 // far beyond all dates, and safe to turn into microseconds
+	switch typ { // only valid moments compare in order
+	case shard.Date:
+		least, greatest = int64(calendar.MinDate), int64(calendar.MaxDate)
+	case shard.Timestamp:
+		least, greatest = int64(calendar.MinTimestamp), int64(calendar.MaxTimestamp)
 	}
 	// first returns the least value whose outcome is not in skipped.
 	first := func(skipped lisp.Order) (x int64, found bool) {

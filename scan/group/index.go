@@ -22,7 +22,12 @@ type Index struct {
 	others  lisp.HashTable
 	ofNil   uint32 // plus one
 	byCode  expr.Numbering
+
+	sawInt, sawWholeFloat, sawOddOne bool
 }
+
+// blurs reports whether values that can be told apart, such as 1 and 1.0, may share a number.
+func (x *Index) blurs() bool { return x.sawOddOne || x.sawInt && x.sawWholeFloat }
 
 // NewIndex returns an index for about the given number of values.
 func NewIndex(rows int) *Index {
@@ -58,14 +63,17 @@ func (x *Index) Number(v lisp.Value) uint32 {
 		if !found {
 			number = lisp.Int(int64(x.add(v)))
 			x.others.Set(v, number)
+		} else if first := x.values[number.Int()]; first != v && !v.IsBig() || first.IsBig() != v.IsBig() {
+			x.sawOddOne = true
 		}
 		return uint32(number.Int())
 	case c.IsNil():
 		entry = &x.ofNil
 	case c.Type != shard.Float:
-		entry = x.entry(c.Type, c.Int)
+		entry, x.sawInt = x.entry(c.Type, c.Int), x.sawInt || c.Type == shard.Int
 	case c.Float == math.Trunc(c.Float):
-		entry = x.entry(shard.Int, int64(c.Float))
+		entry, x.sawWholeFloat = x.entry(shard.Int, int64(c.Float)), true
+		x.sawOddOne = x.sawOddOne || c.Float == 0 && math.Signbit(c.Float)
 	default:
 		entry = x.entry(shard.Float, int64(math.Float64bits(c.Float)))
 	}
@@ -148,6 +156,7 @@ func (x *Index) NumberAll(v *expr.Vec, all *expr.Mask, out []uint32) {
 		return
 	}
 	ints, from := v.Ints(), 0
+	x.sawInt = x.sawInt || v.Type == shard.Int
 	add := func(key int64) uint32 { return x.add(expr.Box(v.Type, key)) }
 	for i := range new(expr.Mask).And(all, v.Nils).All() {
 		x.ints[v.Type].Number(ints[from:i], v.Min, v.Max, out[from:], add)

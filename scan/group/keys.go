@@ -64,7 +64,15 @@ func (k *Keys) Number(m *expr.Machine, all *expr.Mask) []uint32 {
 		k.parts[i+1].numberBatch(m, k.nodes[i+1], all, k.partNumbers)
 		k.join(i, k.numbers, k.partNumbers)
 	}
+	k.checkParts()
 	return k.numbers
+}
+
+// checkParts gives up, so that the scan runs plainly, if Key could take a part from another group's row.
+func (k *Keys) checkParts() {
+	if len(k.parts) > 1 && slices.ContainsFunc(k.parts, (*Index).blurs) {
+		lisp.Fail("a part of the key has values that are equal but not the same")
+	}
 }
 
 // Merge adds the groups of other, and returns the number that each has here.
@@ -76,6 +84,7 @@ func (k *Keys) Merge(t *lisp.Thread, other *Keys) []uint32 {
 		k.join(i, left, right)
 		numbers = left
 	}
+	k.checkParts()
 	return numbers
 }
 

@@ -76,3 +76,26 @@
 ;; and gives nil for nil, in kernels too
 (test '(nil #f 7)
       (scan nil (make-table '(k) '((nil) (0) (7))) '() (lambda () true) '(k) (lambda (k) (list (and (> k 0) k))) append '()))
+
+;; A constant of another type bounds dates and timestamps over their whole range.
+(for-each
+ (lambda (make)
+   (let* ((texts '("0001-01-01" "1950-01-01" "1969-12-31" "1970-01-01" "1980-01-01" "9999-12-31"))
+          (moments (map make texts)))
+     (for-each (lambda (bound)
+                 (define (agrees keep?) (test (filter keep? moments) (where (apply of moments) keep?)))
+                 (agrees (lambda (x) (< x bound)))
+                 (agrees (lambda (x) (<= x bound)))
+                 (agrees (lambda (x) (= x bound)))
+                 (agrees (lambda (x) (>= x bound)))
+                 (agrees (lambda (x) (> x bound))))
+               (append texts (map date texts) (map timestamp texts)))))
+ (list date timestamp))
+
+;; A key of several parts is that of its group's first row.
+(for-each (lambda (values)
+            (let* ((keys (map (lambda (i) (list i (list-ref values (modulo i 2)))) (iota 3000)))
+                   (table (scan nil (apply of (iota 3000)) '() all '(x)
+                                (lambda (i) (cons (list i (if (even? i) (car values) (cadr values))) 1)) (by-key +))))
+              (test (format "~s" (take keys 4)) (format "~s" (take (hash-table-keys table) 4)))))
+          '((0.0 -0.0) (1 1.0) ((1) (1.0))))
