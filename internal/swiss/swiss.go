@@ -3,21 +3,12 @@
 // internals, so it is imported here alone and tested against the built-in map.
 package swiss
 
-import (
-	"math"
-
-	"github.com/dolthub/swiss"
-)
+import "github.com/dolthub/swiss"
 
 // Map is an unordered hash map. The zero Map is empty and ready to use; it must
 // not be copied after its first Put. Goroutines may share one that none changes.
 type Map[K comparable, V any] struct {
 	m *swiss.Map[K, V]
-}
-
-// New returns a map that holds capacity entries without growing.
-func New[K comparable, V any](capacity int) *Map[K, V] {
-	return &Map[K, V]{swiss.NewMap[K, V](uint32(min(max(capacity, 0), math.MaxInt32)))}
 }
 
 // Get returns the value of key, and whether there is one.

@@ -8,11 +8,11 @@ import (
 )
 
 func TestAgreesWithBuiltinMap(t *testing.T) {
-	t.Run("zero value, integer keys", func(t *testing.T) {
+	t.Run("integer keys", func(t *testing.T) {
 		checkAgainstBuiltin(t, new(Map[int, int]), func(n int) int { return n << 20 })
 	})
-	t.Run("presized, string keys", func(t *testing.T) {
-		checkAgainstBuiltin(t, New[string, int](100), strconv.Itoa)
+	t.Run("string keys", func(t *testing.T) {
+		checkAgainstBuiltin(t, new(Map[string, int]), strconv.Itoa)
 	})
 }
 

@@ -2,7 +2,7 @@
 ;; finer groups and aggregates that merge exactly.
 (define-library (memlisp memo rollup)
   (export rolled-up)
-  (import (memlisp query expressions) (memlisp query types) (only (memlisp query swap) plain?))
+  (import (memlisp query expressions) (memlisp query types) (memlisp query merging) (only (memlisp query swap) plain?))
   (begin
     ;; Gives the ops that make, of the result of the stored tabu, what `ops` make of its
     ;; input, which has these columns. Gives #f if there are none.
@@ -36,7 +36,7 @@
          (define (partial call) (or (name-of call (cddr stored)) (give-up #f)))
          (define (merged e)
            (cond ((not (window? e)) (map-parts merged e))
-                 ((merging e columns partial))
+                 ((and (every plain? (cdr e)) (merging e columns partial)))
                  (else (give-up #f))))
          (define (named f) (lambda (item) (list (car item) (f (cadr item)))))
          ;; Without breaks the stored tabu has a row even where there were none.
@@ -44,22 +44,4 @@
               (every plain? (append (map cadr (cadr stored)) (append-map cdr selections) (map cadr (cadr tabu))))
               (every reduced? (map cadr (cddr tabu)))
               `(,@(map (lambda (op) (cons 'sel (map on-breaks (cdr op)))) selections)
-                (tabu ,(map (named on-breaks) (cadr tabu)) ,@(map (named merged) (cddr tabu))))))))
-
-    ;; Gives an expression for an aggregate over the results of finer groups, or #f.
-    ;; (partial call) names the column that holds such a result.
-    (define (merging call columns partial)
-      (define (of-type? holds?) (holds? (type-of (cadr call) columns)))
-      (define (summable? type) (or (numeric? type) (eq? type 'bool)))
-      (and (every plain? (cdr call))
-           (case (car call)
-             ((count n_) `(sum ,(partial call)))
-             ((any all) `(,(car call) ,(partial call)))
-             ((sum) (and (of-type? summable?) `(sum ,(partial call))))
-             ((prod) (and (of-type? numeric?) `(prod ,(partial call))))
-             ((min max) (and (of-type? (lambda (type) (or (exact-type? type) (eq? type 'float)))) `(,(car call) ,(partial call))))
-             ((avg)
-              (and (of-type? summable?)
-                   (let ((count `(sum ,(partial `(count ,(cadr call))))))
-                     `(if (> ,count 0) (/ (inexact (sum ,(partial `(sum ,(cadr call))))) ,count) nil))))
-             (else #f))))))
+                (tabu ,(map (named on-breaks) (cadr tabu)) ,@(map (named merged) (cddr tabu))))))))))

@@ -2,7 +2,7 @@
 (define-library (memlisp query links)
   (export link-rules one-match? prefiltered?)
   (import (memlisp query expressions) (memlisp query types) (memlisp query ops) (memlisp query swap)
-          (memlisp query places) (memlisp query rules))
+          (memlisp query merging) (memlisp query places) (memlisp query rules))
   (begin
     ;; Whether each key compares two columns of one exact type: a date matches many timestamps.
     (define (exact-keys? op here)
@@ -36,12 +36,9 @@
            (cond ((not (window? e)) (map-parts walk e))
                  ((not (every (lambda (x) (and (not (can-raise? x columns)) (lset<= eq? (columns-of x) (map car columns)))) (cdr e)))
                   (give-up #f))
-                 ((memq (car e) '(count n_)) `(sum ,(partial! e)))
-                 ((and (memq (car e) '(min max)) (not (memq (type-of e columns) '(any duration)))) `(,(car e) ,(partial! e)))
-                 ((not (and (memq (car e) '(sum avg)) (memq (type-of (cadr e) columns) '(int float number bool)))) (give-up #f))
-                 ((eq? (car e) 'sum) `(sum ,(partial! e)))
-                 (else (let ((count `(sum ,(partial! `(count ,(cadr e))))))
-                         `(if (> ,count 0) (/ (inexact (sum ,(partial! `(sum ,(cadr e))))) ,count) nil))))))))
+                 ;; The others can raise, on rows that the link would have dropped.
+                 ((and (memq (car e) '(count n_ min max sum avg)) (merging e columns partial!)))
+                 (else (give-up #f)))))))
 
     (define link-rules
       (list
