@@ -1,11 +1,9 @@
 package scan
 
 import (
-	"sync"
 	"sync/atomic"
 
 	"github.com/memlisp/memlisp/lisp"
-	"github.com/memlisp/memlisp/lisp/effects"
 	"github.com/memlisp/memlisp/scan/parallel"
 	"github.com/memlisp/memlisp/shard"
 )
@@ -20,8 +18,7 @@ type Engine struct {
 	// from several goroutines.
 	Observe func(t *lisp.Thread, report *Report)
 
-	mu       sync.RWMutex
-	analyses map[signature]*analysis
+	analyses analyses
 	idle     [32]atomic.Pointer[Scan]
 }
 
@@ -41,61 +38,4 @@ type Host interface {
 	// Insert, inside Postpone, stands for many calls of insert with the same schema, table and
 	// names. It has fill append the values of their rows to a vector for each column.
 	Insert(t *lisp.Thread, target [3]lisp.Value, fill func(values []shard.Vector, defs []*shard.ColumnDef))
-}
-
-// A signature is the code of a callback and how it is called.
-type signature struct {
-	lambda  *lisp.Lambda
-	builtin *lisp.Builtin
-	args    int
-	updater int
-}
-
-// An analysis is what holds for all callbacks with one signature and like inputs.
-// Its programs are compiled on first use.
-type analysis struct {
-	*effects.Summary
-	key signature
-
-	filter      lazy[*predicate]
-	value, pair lazy[*function]
-	inserting   lazy[*function]
-	mu          sync.Mutex
-	reduction   *reduction // with the last reducers, if this is a map
-}
-
-type lazy[T any] struct {
-	once  sync.Once
-	value T
-}
-
-func (l *lazy[T]) get(compile func() T) T {
-	l.once.Do(func() { l.value = compile() })
-	return l.value
-}
-
-// maxAnalyses bounds the cache, for programs that make new code without end.
-const maxAnalyses = 1024
-
-// analyze finds or makes the analysis of c, and reads its inputs.
-func (e *Engine) analyze(t *lisp.Thread, c *callback) {
-	key := signature{c.proc.Lambda(), c.proc.Builtin(), c.arity, c.updater}
-	e.mu.RLock()
-	known := e.analyses[key]
-	e.mu.RUnlock()
-	if known != nil {
-		var holds bool
-		if c.inputs, holds = known.Read(t, c.proc, c.inputs); holds {
-			c.analysis = known
-			return
-		}
-	}
-	c.analysis = &analysis{key: key}
-	c.Summary, c.inputs = effects.Analyze(t, c.proc, c.arity)
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.analyses == nil || len(e.analyses) >= maxAnalyses {
-		e.analyses = map[signature]*analysis{}
-	}
-	e.analyses[key] = c.analysis
 }
