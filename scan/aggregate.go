@@ -12,7 +12,8 @@ import (
 // run folds all of the scan's selections into f.
 func (a *aggregation) run(t *lisp.Thread, s *Scan, f *fold, writes []writes) {
 	if !f.twoStages() && writes == nil {
-		a.dropBeatenShards(t, s)
+		defer func(all []Selection) { s.selections = all }(s.selections) // plain interpretation may need them yet
+		s.selections = a.unbeaten(t, s)
 	}
 	done := false
 	if !f.twoStages() || a.mayMerge(t, s, writes) {

@@ -8,22 +8,22 @@ import (
 	"github.com/memlisp/memlisp/shard"
 )
 
-// dropBeatenShards serves an aggregation of nothing but the extremes of columns. It reads the
-// most promising shard for each, and keeps only the selections whose bounds go beyond that.
-func (a *aggregation) dropBeatenShards(t *lisp.Thread, s *Scan) {
+// unbeaten returns the selections that matter. For an aggregation of nothing but the extremes of
+// columns it reads the most promising shard for each, and keeps those whose bounds go beyond that.
+func (a *aggregation) unbeaten(t *lisp.Thread, s *Scan) []Selection {
 	const fewShards = 4
 	all := s.selections
 	if len(all) <= fewShards || a.keys != nil || a.trusts || a.program.HasSteps() {
-		return
+		return all
 	}
 	columns := make([]int, len(a.aggregates))
 	for i, part := range a.aggregates {
 		if part.op != group.Min && part.op != group.Max || len(part.terms) != 1 || part.terms[0].when != nil {
-			return
+			return all
 		}
 		index, bare := part.terms[0].value.Column()
 		if !bare || s.table.Columns()[s.mapper.columns[index]].Type == shard.Any {
-			return
+			return all
 		}
 		columns[i] = s.mapper.columns[index]
 	}
@@ -41,13 +41,13 @@ func (a *aggregation) dropBeatenShards(t *lisp.Thread, s *Scan) {
 			needed[number] = needed[number] || mayBeat(bounds(number), best, greatest)
 		}
 	}
-	s.selections = all[:0]
+	var left []Selection
 	for number, selection := range all {
 		if needed[number] {
-			s.selections = append(s.selections, selection)
+			left = append(left, selection)
 		}
 	}
-	clear(all[len(s.selections):])
+	return left
 }
 
 // mayBeat reports whether a column with these bounds could change an extreme.

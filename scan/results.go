@@ -97,8 +97,10 @@ func (a *aggregation) addToTable(t *lisp.Thread, tally *tally, table *lisp.HashT
 		table.Adopt(items)
 		return
 	}
-	for i := 0; i < len(items); i += 2 {
-		table.Set(items[i], items[i+1])
+	for from, to := range parallel.Spans(t, len(items)) {
+		for i := from; i < to; i += 2 {
+			table.Set(items[i], items[i+1])
+		}
 	}
 }
 

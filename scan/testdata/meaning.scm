@@ -99,3 +99,14 @@
                                 (lambda (i) (cons (list i (if (even? i) (car values) (cadr values))) 1)) (by-key +))))
               (test (format "~s" (take keys 4)) (format "~s" (take (hash-table-keys table) 4)))))
           '((0.0 -0.0) (1 1.0) ((1) (1.0))))
+
+;; Two extremes that share one place: no shard can be ruled out by either alone.
+(create-table nil "bounds" '((x int) (y int)))
+(insert nil "bounds" '(x y) '((99 -9) (1 0) (2 9) (2 9) (3 9) (3 9) (4 9) (4 9) (5 9) (5 9) (6 9) (7 9)))
+(test '((7) (7))
+  (scan nil "bounds" '() (lambda () true) '(x y) cons
+        (lambda (a row)
+          (set-car! (car a) (max (caar a) (car row)))
+          (set-car! (cadr a) (min (car (cadr a)) (cdr row)))
+          a)
+        (let ((place (list 0))) (list place place))))
