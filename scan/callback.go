@@ -31,8 +31,9 @@ type callback struct {
 	arity   int
 	updater int // the place of that among the arguments, or noUpdater
 
-	names   []lisp.Value // of its columns
-	columns []int
+	names        []lisp.Value // of its columns
+	columns      []int
+	listsUpdater bool // that was named among them
 }
 
 const noUpdater = -1
@@ -51,6 +52,7 @@ func (c *callback) prepare(t *lisp.Thread, e *Engine, role string, proc, names l
 		}
 	}
 	args := len(c.names)
+	c.listsUpdater = c.updater != noUpdater
 	if l := proc.Lambda(); mayUpdate && c.updater == noUpdater && l != nil && len(l.Params) == args+1 && l.Params[args].Name == UpdaterName {
 		c.updater = args
 	}
@@ -103,6 +105,9 @@ func plural(n int, noun string) string {
 
 // bind finds c's columns in a table.
 func (c *callback) bind(host Host, table *shard.Table) {
+	if c.listsUpdater && slices.ContainsFunc(table.Columns(), func(def shard.ColumnDef) bool { return def.Name == UpdaterName }) {
+		lisp.Fail(`%s is both a column and the updater: list "$UPDATE" for the column, or leave it out of the list for the updater`, UpdaterName)
+	}
 	c.columns = c.columns[:0]
 	for _, name := range c.names {
 		c.columns = append(c.columns, host.Column(table, name))

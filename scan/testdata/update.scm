@@ -86,3 +86,11 @@
 (test '((1 12) (2 22) (3 32)) (contents))
 (test '(#f #f #f) (each '(a) (lambda (a $update) (equal?? (and (= a 1) ($update)) "x"))))
 (test '((2 22) (3 32)) (contents))
+
+;; A column may have the updater's name.
+(create-table nil "odd" '(($update int)))
+(insert nil "odd" '($update) '((1) (2)))
+(test-error "both a column and the updater" (scan nil "odd" '() (lambda () true) '($update) list append '()))
+(test 3 (scan nil "odd" '($update) positive? '("$UPDATE") + 0))
+(scan nil "odd" '($update) odd? '() (lambda ($update) ($update)))
+(test 1 (row-count (table nil "odd")))
