@@ -8,10 +8,11 @@
 //  1. The filter's conditions prune shards and pick an index.
 //  2. The filter runs over the shards that are left, in parallel and in kernels, and
 //     leaves a Selection of rows for each.
-//  3. Map and reduce take one of four ways. A reduce that amounts to sums, minima and
-//     the like is run as typed aggregates. One with a second stage folds each shard by
-//     itself. Any other folds, in order, what the map computed in parallel. Callbacks
-//     that touch shared state are interpreted in row order.
+//  3. Map and reduce take one of five ways. A reduce that amounts to sums, minima and
+//     the like is run as typed aggregates. One that keeps the best row sees only the
+//     contenders. One with a second stage folds each shard by itself. Any other folds,
+//     in order, what the map computed in parallel. Callbacks that touch shared state
+//     are interpreted in row order.
 //
 // The fast ways buffer their writes and have no other effects. So when one meets an
 // error, its work is dropped and plain interpretation finds the error that comes first.

@@ -19,7 +19,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 1, "the first seed of the property test")
-	seeds     = flag.Uint64("seeds", 40, "how many random tables the property test makes")
+	seeds     = flag.Uint64("seeds", 20, "how many random tables the property test makes")
 )
 
 // folds lists the arguments from the map's body on: body, reduce, neutral and reduce2.

@@ -6,9 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
+	"weak"
 
 	"github.com/memlisp/memlisp/builtins"
 	"github.com/memlisp/memlisp/lisp"
@@ -66,13 +69,14 @@ func TestProfileSaysHowCallbacksRan(t *testing.T) {
 		`'(k) (lambda (k) (>= k 2000)) '(k) + 0`: {
 			"scan of main.t at test:1:", "shards: 2 read, 2 pruned", "2000 tested, 2000 passed",
 			"filter: kernels, in parallel on 2 workers", "map:    kernels, in parallel", "reduce: aggregates"},
-		`'(k) (lambda (k) (and (odd? k) (like (number->string k) "1_"))) '(k) + 0`: {"kernels, and 2000 interpreted calls (like)"},
-		`'(k) (lambda (k) (and (>= k 1000) (< k 2000))) '(k) + 0`:                  {"shards: 1 read, 3 pruned", "filter: kernels"},
-		`'(k) odd? '(k) (lambda (k) (set! seen k))`:                                {"filter: kernels, in parallel", "map:    interpreted, in row order (set! of seen)"},
-		`'(k) (lambda (k) (> (random-integer 2) 0)) '(k) + 0`:                      {"filter: interpreted, in row order (random-integer)"},
-		`'() all '(k) (lambda (k) (insert nil "t" '(k) (list (list k) (list 0))))`: {"map:    interpreted (insert), in parallel"},
-		`'() all '(k) (lambda (k) (insert nil "t" '(k) (list (list k))))`:          {"map:    kernels, in parallel"},
-		`'() all '(k) (lambda (k $update) ($update '("k" (+ k 1))))`:               {"map:    kernels, in parallel"},
+		`'(k) (lambda (k) (and (odd? k) (like (number->string k) "1_"))) '(k) + 0`:                     {"kernels, and 2000 interpreted calls (like)"},
+		`'(k) (lambda (k) (and (>= k 1000) (< k 2000))) '(k) + 0`:                                      {"shards: 1 read, 3 pruned", "filter: kernels"},
+		`'(k) odd? '(k) (lambda (k) (set! seen k))`:                                                    {"filter: kernels, in parallel", "map:    interpreted, in row order (set! of seen)"},
+		`'(k) (lambda (k) (> (random-integer 2) 0)) '(k) + 0`:                                          {"filter: interpreted, in row order (random-integer)"},
+		`'() all '(k) (lambda (k) (insert nil "t" '(k) (list (list k) (list 0))))`:                     {"map:    interpreted (insert), in parallel"},
+		`'() all '(k) (lambda (k) (insert nil "t" '(k) (list (list k))))`:                              {"map:    kernels, in parallel"},
+		`'() all '(k) (lambda (k $update) ($update '("k" (+ k 1))))`:                                   {"map:    kernels, in parallel"},
+		`'() all '(k) (lambda (k) (do ((n k (quotient n 2)) (bits 0 (+ bits 1))) ((= n 0) bits))) + 0`: {"map:    kernels, in parallel"},
 		`'() all '(name k) (lambda (n k) (cons n (* k (hash-table-ref rates n))))
 		 (lambda (h p) (hash-table-update!/default h (car p) (lambda (s) (+ s (cdr p))) 0) h) (make-hash-table) (by-key +)`: {
 			"in parallel", "reduce: aggregates"},
@@ -124,6 +128,56 @@ func TestErrorEndsAnEndlessLoopInALaterShard(t *testing.T) {
 (define (trouble k) (cond ((= k 999) (error "early")) ((>= k 1000) (let loop () (loop))) (else k)))
 (test-error "early" (scan nil "t" '() all '(k) trouble + 0))
 (test-error "early" (scan nil "t" '(k) trouble '(k) + 0))`)
+}
+
+func TestLoopsInKernelsGiveWhatTheInterpreterDoes(t *testing.T) {
+	in, _ := withNumbers(t, lisp.Config{})
+	for _, loop := range []string{
+		`(let go ((n (+ k 1)) (steps 0)) (cond ((= n 1) steps) ((even? n) (go (quotient n 2) (+ steps 1))) (else (go (+ 1 (* 3 n)) (+ steps 1)))))`,
+		`(let go ((a k) (b 360)) (if (= b 0) a (go b (modulo a b))))`,
+		`(do ((i (modulo k 30) (- i 1)) (product 1 (* product i))) ((= i 0) product))`,
+		`(do ((i (modulo k 4) (- i 1)) (x 1 (+ (* x 0.5) k))) ((= i 0) x))`,
+		`(do ((i (modulo k 5) (- i 1)) (s "" (concat s i)) (last nil s)) ((= i 0) last))`,
+		`(let go ((i (modulo k 7))) (and (> i 0) (or (= i 3) (go (- i 2)))))`,
+	} {
+		lisptest.Run(t, in, "test", `(define (f k) `+loop+`)
+(define (same? a b) (if (string? a) (equal? a b) (eqv? a b)))
+(test #t (every same? (map f (iota 4000)) (scan nil "t" '() all '(k) (lambda (k) (list (f k))) append '())))`)
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+	defer cancel()
+	if _, err := in.Eval(ctx, "test", `(scan nil "t" '() all '(k) (lambda (k) (do ((n k (abs n))) ((< n 0) n))) + 0)`); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("an endless loop: got %v, want the deadline", err)
+	}
+}
+
+func TestIdleInterpreterKeepsNoOldShardAndLittleCode(t *testing.T) {
+	in, s := withNumbers(t, lisp.Config{})
+	s.Scans.AlwaysBatch = false
+	var shards []weak.Pointer[shard.Shard]
+	for _, old := range s.DB.Snapshot().Table(shard.Name{Schema: "main", Table: "t"}).Shards() {
+		shards = append(shards, weak.Make(old))
+	}
+	heap := func() int {
+		runtime.GC()
+		runtime.GC() // which empties the pools
+		var memory runtime.MemStats
+		runtime.ReadMemStats(&memory)
+		return int(memory.HeapAlloc)
+	}
+	lisptest.Run(t, in, "index", `(create-index nil "t" '(k))`)
+	before := heap()
+	lisptest.Run(t, in, "test", strings.Repeat(`
+(scan nil "t" '(k) (lambda (k) (= k 7)) '(name) (lambda (name) name) max)
+(scan nil "t" '(k) (lambda (k) (< 5 k 50)) '(k name) (lambda (k name) (cons name (* k 2))) (by-key +))
+`, 250)+`(drop-table nil "t")`)
+	if grown := heap() - before; grown > 1<<20 {
+		t.Errorf("500 scans left %d bytes behind", grown)
+	}
+	if slices.ContainsFunc(shards, func(p weak.Pointer[shard.Shard]) bool { return p.Value() != nil }) {
+		t.Error("a shard of the dropped table is still alive")
+	}
+	runtime.KeepAlive(in)
 }
 
 func TestLimits(t *testing.T) {

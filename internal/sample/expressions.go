@@ -42,6 +42,10 @@ var templates = map[string][]string{
 		"(if {bool} {int} {int})", "(if {bool} {int} nil)", "(coalesce {int} {int})", "(or {int} 0)", "(twice {int})", "(add3 {int})", "limit",
 		"(digits {int})", "(string-length {string})", "(year {date})", "(weekday {timestamp})", "(- {date} {date})",
 		"(let loop ((i 0) (n {int})) (if (< i 2) (loop (+ i 1) (+ n {int})) n))", "(let ((n 1)) (set! n (+ n {int})) n)",
+		"(do ((n {int} (quotient n 10)) (sum 0 (+ sum (remainder n 10)))) ((or (nil? n) (= n 0)) sum))",
+		"(let walk ((i (or (modulo {int} 40) 0)) (p {int}) (q 1)) (cond ((< i 1) p) ((odd? i) (walk (- i 3) q p)) ({bool} q) (else (walk (- i 1) (* p 3) i))))",
+		"(let walk ((i (modulo {int} 5))) (if (> i 0) (+ 1 (walk (- i 1))) {int}))",
+		"(let ((box (vector 0))) (do ((i (or (modulo {int} 9) 0) (- i 1))) ((= i 0) (vector-ref box 0)) (vector-set! box 0 (+ i (vector-ref box 0)))))",
 		"(let ((box (vector 0))) (vector-set! box 0 {int}) (vector-ref box 0))",
 		"(hour {timestamp})", "(minute (+ {timestamp} {duration}))", "(second {timestamp})", "(day {timestamp})", "(exact ({round} (min 1e17 (max -9 {number}))))",
 		"(bitwise-and {int} 6)", "(square {int})", "(string->number (number->string {int}))", "(vector-ref #(3 1 nil 4) (or (modulo {int} 4) 0))",
@@ -66,6 +70,7 @@ var templates = map[string][]string{
 	"duration":  {"(- {timestamp} {timestamp})", "(* {duration} 2)"},
 	"any": {
 		"{number}", "{number}", "{string}", "{bool}", "{date}", "{timestamp}", "{duration}", "(if {bool} {any} {any})", "(or {any} {any})",
+		"(let walk ((i (modulo {int} 9)) (p {any})) (if (> i 0) (and {bool} (walk (- i 2) (if (odd? i) p {any}))) p))",
 		"(list {any} 1)", "(when {bool} {int})",
 	},
 }

@@ -14,6 +14,7 @@ type Builder struct {
 	columns map[int]*Node
 	steps   []*Node
 	writes  int
+	jumps   int
 
 	inserts  bool // calls of insert become writes
 	mayWrite bool // some call may write tables by itself

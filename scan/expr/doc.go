@@ -9,7 +9,8 @@
 //   - What reads no column is computed once.
 //   - A comparison with such a constant is translated to the column's codes, which
 //     it tests without decoding them.
-//   - Hot operations on numbers have typed kernels.
+//   - Hot operations on numbers, strings and times have typed kernels.
+//   - A loop of nothing but those is gone round by all rows together.
 //   - What else reads one narrow column is computed once for each distinct value.
 //   - Anything else is called through the interpreter, for each row.
 //

@@ -88,6 +88,12 @@ func (in *inliner) translate(s *scope, node lisp.Node) *Node {
 			return in.bind(s, s.closure, l.Params, in.translateAll(s, n.Args), l.Body)
 		}
 		return in.apply(in.translate(s, n.Proc), in.translateAll(s, n.Args))
+	case *lisp.Letrec:
+		made := in.interpret(s, n)
+		if !made.symbolic {
+			made.kernel = in.loop(s, n)
+		}
+		return made
 	case *lisp.Lambda:
 		made := in.interpret(s, n)
 		made.code = &code{s, n}
@@ -137,6 +143,9 @@ func canInline(l *lisp.Lambda, args int) bool {
 func (in *inliner) apply(proc *Node, args []*Node) *Node {
 	if proc.kind == unknown && proc.name == writerName {
 		return in.write(proc, args)
+	}
+	if proc.kind == unknown && proc.name == jumpName && proc.index == len(args) {
+		return in.jump(args)
 	}
 	if c := proc.code; c != nil && canInline(c.lambda, len(args)) {
 		return in.bind(c.scope, c.scope.closure, c.lambda.Params, args, c.lambda.Body)

@@ -26,8 +26,9 @@ type Machine struct {
 	registers []*register // by node, made on first use
 
 	batch        Batch
-	serial       int // of the batch
-	run          int // counts the uses of this machine, which outlives them in a pool
+	lap          *lap // if it runs a loop
+	serial       int  // of the batch
+	run          int  // counts the uses of this machine, which outlives them in a pool
 	stack, row   []lisp.Value
 	computations int // counts the calls of compute
 
@@ -50,9 +51,11 @@ type register struct {
 	spare       *Vec
 	wordRoom    []uint64
 	automaton   *automaton
+	lap         *lap
 
 	run                 int // the run for which the fields below hold
 	computed            bool
+	declined            bool // the values of a loop did not suit its kernels
 	byColumn, byOperand *distinctCache
 	matcher             *matcher
 }
@@ -85,7 +88,7 @@ func (m *Machine) register(n *Node) *register {
 		m.registers[n.id] = r
 	}
 	if r.run != m.run {
-		r.run, r.computed, r.matcher = m.run, false, nil
+		r.run, r.computed, r.declined, r.matcher = m.run, false, false, nil
 		r.byColumn.forget()
 		r.byOperand.forget()
 	}
@@ -147,6 +150,9 @@ func (m *Machine) Eval(n *Node, live *Mask) *Vec {
 		return r.SetBools(a.n, r.masks[0].And(a.Truth(), b.Truth()), r.nilRoom.union(a.Nils, b.Nils))
 	case choice, either, provided:
 		return m.evalChoice(n, r, live)
+	case jump:
+		m.lap.jump(live, m.operands(n.args, r, live))
+		return r.SetConstant(lisp.Nil, m.batch.Len())
 	case write:
 		return r.SetBools(m.batch.Len(), m.Write(&m.batch, live, m.operands(n.args, r, live)), nil)
 	}

@@ -21,6 +21,7 @@ const (
 	let                  // each of args in order, for the last
 	ref                  // the value that a let computed for target
 	write                // hands args to Machine.Write
+	jump                 // hands args to the next round of a loop
 	tuple                // a container of args, which exists only while building
 	unknown              // a value that exists only while building
 )
@@ -52,7 +53,7 @@ type Node struct {
 	def    *lisp.Builtin // that it calls, if that is known
 	maker  Maker         // of a tuple
 	name   string        // of the standard builtin that it calls
-	kernel kernelFunc    // of that builtin, or nil
+	kernel kernelFunc    // of that builtin or of a loop, or nil
 	code   *code         // set if it makes a procedure that can be inlined
 	test   *test         // set if it compares something with a constant
 
