@@ -121,7 +121,7 @@ func (s *Scan) recognize(t *lisp.Thread, neutral shape) *aggregation {
 	}
 	for _, acc := range shapes {
 		for _, depth := range []int{maxDepth, 0} {
-			r := &recognizer{aggregation: aggregation{byKey: s.reduce.byKey}}
+			r := &recognizer{byKey: s.reduce.byKey}
 			if !r.traceMap(t, s, depth) {
 				break
 			}
@@ -142,7 +142,7 @@ func (a *aggregation) recognizeMerge(t *lisp.Thread, second *reducer) {
 	if !second.isSet() || second.effects()&ordered != 0 || !a.byKey && a.table != expr.HashTable {
 		return
 	}
-	r := &recognizer{aggregation: aggregation{byKey: second.byKey}, valueShape: a.shape}
+	r := &recognizer{byKey: second.byKey, valueShape: a.shape}
 	columns := r.Columns(1 + a.shape.leaves())
 	r.values, r.walked = columns[1:], columns[0]
 	if !r.recognize(t, second, shape{maker: expr.HashTable}) || r.program.HasSteps() || r.trusts || !r.shape.equal(a.shape) ||

@@ -30,7 +30,7 @@ type contest struct {
 var comparisons = map[string]lisp.Order{">": lisp.Greater, ">=": lisp.Greater | lisp.Same, "<": lisp.Less, "<=": lisp.Less | lisp.Same}
 
 func (s *Scan) recognizeContest(t *lisp.Thread) *contest {
-	r := &recognizer{aggregation: aggregation{byKey: s.reduce.byKey}}
+	r := &recognizer{byKey: s.reduce.byKey}
 	if s.reduce.Mutated != 0 || !r.traceMap(t, s, maxDepth) {
 		return nil
 	}

@@ -133,7 +133,7 @@ func (c *Trace) step(n *Node) *Node {
 func (c *Trace) eval(n *Node) *Node {
 	if maker, _ := n.Parts(); n.kind == call && maker != (Maker{}) {
 		made := *n
-		made.args = append(n.args[:1:1], c.keepAll(c.evalAll(n.args[1:]))...)
+		made.args = slices.Concat(n.args[:1], c.keepAll(c.evalAll(n.args[1:])))
 		t := c.Tuple(made.Parts())
 		t.target = n
 		return t
