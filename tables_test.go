@@ -51,7 +51,7 @@ func TestEveryKindOfField(t *testing.T) {
 	}
 	want := []*everything{
 		{order{audit: audit{noon}, ID: 1, Note: new("x"), Lines: []line{{"a", 1}}, Tags: map[string]int{"k": 1}}, time.Hour, true, []byte{0}, new(uint16(9)), &noon},
-		{order: order{ID: 2, Lines: []line{}, Tags: map[string]int{}}, Bytes: []byte{1}},
+		{ID: 2, Lines: []line{}, Tags: map[string]int{}, Bytes: []byte{1}},
 	}
 	db := open(t)
 	check(t, memlisp.Insert(t.Context(), db, "", "all", want))

@@ -134,10 +134,10 @@ func (p *Port) ReadLine(t *Thread) (string, bool) {
 func (p *Port) Read(t *Thread) Value {
 	p.checkOpen()
 	r := reader{thread: t, foldCase: p.foldCase,
-		scanner: scanner{text: p.unread(), place: p.place, more: func() string {
+		text: p.unread(), place: p.place, more: func() string {
 			p.fetch(t)
 			return p.unread()
-		}}}
+		}}
 	defer func() { p.place, p.consumed, p.foldCase = r.pos(), p.consumed+r.at, r.foldCase }()
 	if it, ok := r.read(); ok {
 		return it.datum

@@ -5,6 +5,7 @@ package corners
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/memlisp/memlisp/bench/duel"
 	"github.com/memlisp/memlisp/bench/measure"
@@ -66,11 +67,12 @@ func runSets(c measure.Config, report *measure.Report, sets []set) error {
 }
 
 func (s set) run(ring *duel.Ring, report *measure.Report) error {
-	scheme := definitions
+	var scheme strings.Builder
+	scheme.WriteString(definitions)
 	for _, table := range s.tables {
-		scheme += "(define " + table + " (table nil '" + table + "))"
+		scheme.WriteString("(define " + table + " (table nil '" + table + "))")
 	}
-	err := ring.Prepare(scheme, "")
+	err := ring.Prepare(scheme.String(), "")
 	if err == nil && s.prepare != nil {
 		err = s.prepare(ring)
 	}

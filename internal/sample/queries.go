@@ -51,7 +51,7 @@ type queryMaker struct {
 }
 
 func (r *Source) startQuery(t Table, steps *sqlSteps) *queryMaker {
-	m := &queryMaker{Source: r, Query: Query{Table: t.Name, Columns: slices.Clone(t.Columns)}, steps: steps, last: t.Name}
+	m := &queryMaker{Source: r, Table: t.Name, Columns: slices.Clone(t.Columns), steps: steps, last: t.Name}
 	m.step("SELECT * FROM ?")
 	return m
 }

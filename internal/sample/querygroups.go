@@ -228,7 +228,7 @@ func (m *queryMaker) linkedTotals() {
 	kind := m.Pick("", "select")
 	p.finish("link", kind, map[string]string{"": "LEFT"}[kind])
 	by := m.Columns[len(m.Columns)-len(p.theirs.Columns)+1]
-	totals := &tabulation{terms: terms{queryMaker: m, groups: []string{by.Name}}, breaks: []Text{both(by.Name)}, columns: []Column{by}}
+	totals := &tabulation{queryMaker: m, groups: []string{by.Name}, breaks: []Text{both(by.Name)}, columns: []Column{by}}
 	for _, c := range m.some(numbers, 1, 2) {
 		totals.result("real", totals.fill(totals.choose(totalTemplates, "real"), func(string) Text { return both(c.Name) }))
 	}

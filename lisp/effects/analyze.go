@@ -52,7 +52,7 @@ type analyzer struct {
 func Analyze(t *lisp.Thread, proc lisp.Value, n int) (*Summary, []lisp.Value) {
 	a := &analyzer{
 		Summary: &Summary{
-			Inputs: Inputs{list: []input{{shape: shapeOf(proc, true)}}, index: map[place]int{}},
+			list: []input{{shape: shapeOf(proc, true)}}, index: map[place]int{},
 			causes: map[lisp.Effects]string{},
 		},
 		thread:    t,
