@@ -6,6 +6,7 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -63,7 +64,7 @@ func run() error {
 	var c measure.Config
 	flag.IntVar(&c.Rows, "rows", 10_000_000, "size of the generated tables")
 	flag.IntVar(&c.Seed, "seed", 1, "seed of the generated tables")
-	flag.IntVar(&c.Runs, "runs", 9, "timed runs behind each median")
+	flag.IntVar(&c.Runs, "runs", 3, "timed runs behind each median")
 	flag.StringVar(&c.Data, "data", filepath.Join(os.TempDir(), "memlisp-bench"), "`directory` that keeps generated files between runs")
 	only := flag.String("only", "", "run only the workloads that match this `regexp`")
 	profile := flag.String("cpuprofile", "", "write a CPU profile to this `file`")
@@ -90,18 +91,17 @@ func run() error {
 	}
 	var all []measure.Result
 	for _, family := range chosen {
-		results, err := family.Print(c, os.Stdout)
-		if err != nil {
-			return err
+		results, failure := family.Print(c, os.Stdout)
+		if failure != nil { // the other families are still worth their time
+			fmt.Println("\nFAILED:", failure)
+			err = errors.New("a family has failed")
 		}
-		if !family.Unranked {
-			all = append(all, results...)
-		}
+		all = append(all, results...)
 	}
 	if len(chosen) == len(families) {
 		measure.PrintWorst(os.Stdout, all, 10)
 	}
-	return nil
+	return err
 }
 
 func choose(names []string) ([]measure.Family, error) {

@@ -18,7 +18,7 @@ import (
 )
 
 // Family's peer is ten times the same work on a tenth of the rows, so linear growth has the ratio 1 and quadratic 0.1.
-var Family = measure.Family{Name: "Growth", Run: run, Unranked: true}
+var Family = measure.Family{Name: "Growth", Run: run}
 
 // target leaves room for a sort's logarithm, and for data that outgrows the processor's caches.
 const target = 0.4
@@ -46,7 +46,7 @@ func run(c measure.Config, report *measure.Report) error {
 	}
 	return each(c, wanted, func(i int, large cost) {
 		report.Add(measure.Result{
-			Workload: wanted[i].name, Ours: measure.Millis(large.time), Theirs: measure.Millis(10 * small[i].time), Peer: "ten tenths", Target: target,
+			Workload: wanted[i].name, Ours: measure.Millis(large.time), Theirs: measure.Millis(10 * small[i].time), Peer: "ten tenths", Target: target, Unranked: true,
 			Note: fmt.Sprintf("allocates %v, and %v for a tenth", measure.Megabytes(large.allocated), measure.Megabytes(small[i].allocated)),
 		})
 	})

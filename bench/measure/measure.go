@@ -27,8 +27,6 @@ type Family struct {
 	Name string
 	Mean float64 // target for the geometric mean of the ratios, or 0
 	Run  func(Config, *Report) error
-	// Unranked keeps the family out of the list of the lowest ratios, as it has no rival.
-	Unranked bool
 }
 
 // Timing is the time that one piece of work takes.

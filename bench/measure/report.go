@@ -44,6 +44,7 @@ type Result struct {
 	Target       float64 // least ratio of Theirs to Ours, or 0
 	Note         string
 	Aside        bool // keeps the result out of the family's mean
+	Unranked     bool // keeps it out of the lowest ratios, as memlisp is compared with itself
 }
 
 // A Report prints the results of one family as a Markdown table.
@@ -81,9 +82,9 @@ func verdict(ratio, target float64) string {
 	case target == 0:
 		return ""
 	case ratio < target:
-		return fmt.Sprintf("%.3g× MISSED", target)
+		return fmt.Sprintf("%.4g× MISSED", target)
 	}
-	return fmt.Sprintf("%.3g×", target)
+	return fmt.Sprintf("%.4g×", target)
 }
 
 // Print runs the family, writes its table to out and returns the results.
@@ -107,7 +108,8 @@ func (f Family) Print(c Config, out io.Writer) ([]Result, error) {
 
 // PrintWorst writes the n results with the lowest ratios.
 func PrintWorst(out io.Writer, results []Result, n int) {
-	results = slices.SortedFunc(slices.Values(results), func(a, b Result) int { return cmp.Compare(a.Ratio(), b.Ratio()) })
+	results = slices.DeleteFunc(slices.Clone(results), func(res Result) bool { return res.Unranked })
+	slices.SortFunc(results, func(a, b Result) int { return cmp.Compare(a.Ratio(), b.Ratio()) })
 	r := newReport(out, "Lowest ratios")
 	for _, res := range results[:min(n, len(results))] {
 		r.Add(res)

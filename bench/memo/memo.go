@@ -39,8 +39,9 @@ const (
 
 	insertRow = `(insert nil "sales" '(region qty price) '(("west" 3 9.5)))`
 	updateRow = `(scan nil "sales" '(id) (lambda (id) (= id 5000)) '(qty $update) (lambda (q $update) ($update (list "qty" (- 51 q)))))`
-	updateAny = `(scan nil "sales" '(id) (lambda (id) (= id (modulo (* %d 1037389) (row-count sales))))
-	                   '(price $update) (lambda (p $update) ($update (list "price" (if (= p 9.5) 8.5 9.5)))))`
+	updateAny = `(let ((wanted (modulo (* %d 1037389) (row-count sales))))
+	               (scan nil "sales" '(id) (lambda (id) (= id wanted))
+	                     '(price $update) (lambda (p $update) ($update (list "price" (if (= p 9.5) 8.5 9.5))))))`
 
 	sumScan     = `(list (list (memo-scan nil "sales" '() (lambda () #t) '(qty price) (lambda (q p) (* q p)) + 0)))`
 	byKeyScan   = `(map (lambda (p) (list (car p) (cdr p))) (hash-table->alist (memo-scan nil "sales" '() (lambda () #t) '(region qty price) (lambda (r q p) (cons r (* q p))) (by-key +))))`
@@ -74,6 +75,9 @@ const manyEntries = `
     (memo-set! (query sales (sel (= id i)) (sort qty)))
     (memo-set! (query sales (sel (< id 100)) (tabu (region) (revenue (sum (* qty i)))))))`
 
+// shortRuns multiplies the runs, since a hit takes microseconds and a miss must be told to within a few percent.
+const shortRuns = 30
+
 type bench struct {
 	in   *memlisp.Interp
 	runs int
@@ -89,7 +93,7 @@ func run(c measure.Config, report *measure.Report) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
-	b := bench{db.NewInterp(memlisp.WithOSFiles(), memlisp.WithMemoryLimit(16<<30)), c.Runs}
+	b := bench{db.NewInterp(memlisp.WithOSFiles(), memlisp.WithMemoryLimit(16<<30)), shortRuns * c.Runs}
 	if _, err := b.eval(fmt.Sprintf(`(load-csv nil "sales" %q) (define sales (table nil "sales"))`, path)); err != nil {
 		return err
 	}
@@ -115,11 +119,11 @@ func (b *bench) measure(report *measure.Report, w workload) error {
 	var rows [2][][]any
 	turns := 1
 	if w.target > 1 {
-		turns = 1 + b.runs // a plain run between two hits would only empty the processor's caches
+		turns = 15 // a plain run between any two hits would only empty the processor's caches
 	}
 	for first := 0; first <= b.runs; first += turns {
 		for side, src := range sides {
-			for run := first; run < first+turns; run++ {
+			for run := first; run < first+turns && run <= b.runs; run++ {
 				if _, err := b.eval(numbered(w.before, run)); err != nil {
 					return err
 				}

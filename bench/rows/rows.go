@@ -170,7 +170,7 @@ func (w workload) scale(c measure.Config, report *measure.Report) error {
 	w.table.rows *= 10
 	large, err := w.measureOn(c, openMemlisp)
 	if err == nil {
-		report.Add(measure.Result{Workload: name, Ours: large.cost, Theirs: small.cost, Peer: "a tenth of the rows", Aside: true})
+		report.Add(measure.Result{Workload: name, Ours: large.cost, Theirs: small.cost, Peer: "a tenth of the rows", Aside: true, Unranked: true})
 	}
 	return err
 }

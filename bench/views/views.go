@@ -128,6 +128,6 @@ func (w workload) run(c measure.Config, report *measure.Report) error {
 		report.Add(measure.Result{Workload: w.name, Ours: ours.perStep(), Theirs: duck.perStep(), Peer: "DuckDB", Target: 1000})
 	}
 	report.Add(measure.Result{Workload: w.name, Ours: ours.perStep(), Theirs: lite.perStep(), Peer: "SQLite", Target: target, Note: "SQLite has a tenth of the rows"})
-	report.Add(measure.Result{Workload: w.name, Ours: ours.perStep(), Theirs: oursSmall.perStep(), Peer: "memlisp", Note: "on a tenth of the rows"})
+	report.Add(measure.Result{Workload: w.name, Ours: ours.perStep(), Theirs: oursSmall.perStep(), Peer: "memlisp", Note: "on a tenth of the rows", Unranked: true})
 	return nil
 }
