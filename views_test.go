@@ -95,7 +95,7 @@ func TestViewsDoNotEachHoldAVersion(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer db.Close()
+	defer func() { check(t, db.Close()) }()
 	in := db.NewInterp()
 	eval(t, in, fmt.Sprintf(`
 		(create-table nil 'noise '((x float)))

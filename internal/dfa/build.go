@@ -45,7 +45,7 @@ func (b *builder) build() *Matcher {
 		b.atEnd[outcome] = outcome
 		b.fill(state(outcome)*row, 0, outcome)
 	}
-	for i := 0; i < len(b.positions); i++ {
+	for i := 0; i < len(b.positions); i++ { //nolint:intrange // the loop adds positions
 		p, s := b.positions[i], start+state(i)*row
 		if b.fill(s, utf8.RuneSelf, Unsure); b.advance(p, endOfText) {
 			b.atEnd[s/row] = Matches

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"unicode/utf8"
 )
 
 func TestOutcomesEqualThoseOfPackageRegexp(t *testing.T) {
@@ -31,7 +32,7 @@ func TestOutcomesEqualThoseOfPackageRegexp(t *testing.T) {
 		}
 		m.Search(texts, outcomes)
 		for i, text := range texts {
-			if seen[outcomes[i]]++; outcomes[i] == Unsure && strings.ContainsAny(text, "é\xff") {
+			if seen[outcomes[i]]++; outcomes[i] == Unsure && (strings.Contains(text, "é") || !utf8.ValidString(text)) {
 				continue
 			}
 			if outcomes[i] == Unsure || (outcomes[i] == Matches) != want.MatchString(text) {
