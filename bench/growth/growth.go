@@ -17,7 +17,7 @@ import (
 	"github.com/memlisp/memlisp/persist/parquet"
 )
 
-// Family's peer is ten times the same work on a tenth of the rows, so linear growth has the ratio 1 and quadratic 0.1.
+// Family has as its peer ten times the work on a tenth of the rows, so linear growth has the ratio 1 and quadratic 0.1.
 var Family = measure.Family{Name: "Growth", Run: run}
 
 // target leaves room for a sort's logarithm, and for data that outgrows the processor's caches.
